@@ -1,0 +1,168 @@
+//! A course that has passed validation. All text is Markdown.
+
+use super::Condition;
+use crate::labs::{Lab, Metric, Param, Params};
+use crate::report::Values;
+
+#[derive(Clone, Debug)]
+pub struct Course {
+    pub id: String,
+    pub title: String,
+    /// In course order.
+    pub lessons: Vec<Lesson>,
+    pub parts: Vec<Part>,
+    /// `full`, which holds everything, comes first.
+    pub tracks: Vec<Track>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub title: String,
+    /// Indices into `Course::lessons`.
+    pub lessons: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Track {
+    pub id: String,
+    pub title: String,
+    /// The steps to take, in order.
+    pub steps: Vec<StepRef>,
+}
+
+/// A step by position. Anything stored uses ids instead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct StepRef {
+    pub lesson: usize,
+    pub step: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Lesson {
+    pub id: String,
+    pub title: String,
+    pub minutes: u32,
+    /// What the learner will be able to do; may be empty.
+    pub objective: String,
+    /// Never empty.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub id: String,
+    /// Made from the id when the lesson gives none.
+    pub title: String,
+    pub text: String,
+    /// From a nudge to nearly the answer.
+    pub hints: Vec<String>,
+    /// The explained answer, offered after the last hint.
+    pub explanation: Option<String>,
+    /// `lesson/step` ids of steps that this one builds on.
+    pub needs: Vec<String>,
+    /// Changes when what the step says or asks changes, and not when it moves or is reformatted.
+    pub hash: String,
+    pub kind: StepKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum StepKind {
+    Read,
+    Quiz(Quiz),
+    Lab(Box<LabStep>),
+}
+
+impl StepKind {
+    pub fn word(&self) -> &'static str {
+        match self {
+            StepKind::Read => "read",
+            StepKind::Quiz(_) => "quiz",
+            StepKind::Lab(_) => "lab",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Quiz {
+    /// `several` when more than one choice is right, or the lesson asks for tick boxes anyway.
+    Choose {
+        choices: Vec<Choice>,
+        several: bool,
+    },
+    Number(NumberQuiz),
+    /// The items in their right order; the tutor shuffles them.
+    Order {
+        items: Vec<String>,
+        why: String,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub text: String,
+    pub correct: bool,
+    pub why: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct NumberQuiz {
+    pub answer: f64,
+    pub unit: String,
+    /// How far off an answer may be, in `unit`.
+    pub tolerance: f64,
+    pub why: String,
+    /// Wrong numbers that people really give, each with its own advice.
+    pub mistakes: Vec<Mistake>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mistake {
+    pub answer: f64,
+    pub why: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct LabStep {
+    pub lab: &'static Lab,
+    pub params: Params,
+    /// What the form offers: all of the lab's parameters unless the lesson names some.
+    pub adjust: Vec<&'static Param>,
+    /// Metrics to set beside the previous run's.
+    pub compare: Vec<&'static Metric>,
+    pub prediction: Option<Prediction>,
+    pub goals: Vec<Goal>,
+    /// The first whose condition holds is shown. `{name}` quotes a metric or a parameter.
+    pub explanations: Vec<Explanation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Prediction {
+    pub question: String,
+    /// The metric that answers the question.
+    pub metric: &'static Metric,
+    /// Empty when the learner types a number.
+    pub choices: Vec<Outcome>,
+}
+
+/// A choice of prediction, which came true if its condition holds.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub text: String,
+    pub when: Condition,
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub text: String,
+    pub when: Condition,
+    /// True when the goal rests on a measured metric, and so cannot decide completion.
+    pub optional: bool,
+    /// Parameters that reach the goal, on top of the step's own.
+    pub answer: Option<Values>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub when: Option<Condition>,
+    pub text: String,
+}

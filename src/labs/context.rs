@@ -1,0 +1,44 @@
+//! What a lab is given besides its parameters.
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::Report;
+
+/// Settings that travel with every request.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    /// `--adapter`: part of an adapter's name, or `none`. The best one when left out.
+    pub adapter: Option<String>,
+}
+
+/// News from a lab that is still running.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Update {
+    Progress { share: f64, doing: String },
+    Partial(Report),
+}
+
+pub struct Context<'a> {
+    pub setup: Setup,
+    listener: Box<dyn FnMut(Update) + 'a>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(setup: Setup, listener: impl FnMut(Update) + 'a) -> Context<'a> {
+        Context { setup, listener: Box::new(listener) }
+    }
+
+    pub fn unwatched(setup: Setup) -> Context<'a> {
+        Context::new(setup, |_| {})
+    }
+
+    /// Says that `share` (0 to 1) of the work is done. Call it between timings, never inside one.
+    pub fn progress(&mut self, share: f64, doing: &str) {
+        (self.listener)(Update::Progress { share: share.clamp(0.0, 1.0), doing: doing.to_owned() });
+    }
+
+    /// Shows the result so far.
+    pub fn partial(&mut self, report: &Report) {
+        (self.listener)(Update::Partial(report.clone()));
+    }
+}

@@ -1,0 +1,23 @@
+//! Every lab, in the order that the course meets them.
+
+use anyhow::{Result, anyhow};
+
+use super::Lab;
+use crate::report::did_you_mean;
+
+pub static LABS: &[&Lab] = &[
+    // CPU
+
+    // GPU
+
+    // TPU
+];
+
+pub fn find(name: &str) -> Result<&'static Lab> {
+    LABS.iter().copied().find(|lab| lab.name == name).ok_or_else(|| {
+        anyhow!(
+            "no lab is called `{name}`. {}",
+            did_you_mean(name, LABS.iter().map(|lab| lab.name))
+        )
+    })
+}

@@ -1,0 +1,18 @@
+//! The inside of `hwtutor`, public only for its tests and benchmarks. The stable interfaces are
+//! the command line, its JSON and the file formats; `docs/architecture.md` is the map.
+#![doc(hidden)]
+
+pub mod course;
+
+pub mod labs;
+
+pub mod model;
+
+pub mod report;
+
+/// Property tests run the same cases every time, so that a failure can be repeated.
+#[cfg(test)]
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
