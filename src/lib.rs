@@ -6,6 +6,8 @@ pub mod course;
 
 pub mod labs;
 
+pub mod measure;
+
 pub mod model;
 
 pub mod report;

@@ -1,0 +1,162 @@
+//! What this machine has, and how much of it this process may use.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::report::format_bytes;
+
+/// The share of available memory that one lab may take.
+const MEMORY_SHARE: f64 = 0.8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Host {
+    pub cpu: String,
+    /// Hardware threads that this process may use, after affinity and cgroup quotas.
+    pub cores: usize,
+    /// Vector instruction sets, oldest first.
+    pub simd: Vec<String>,
+    /// Data caches as advertised, nearest first. Empty where the system does not list them.
+    pub caches: Vec<Cache>,
+    /// In bytes.
+    pub available_memory: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Cache {
+    pub level: u8,
+    pub bytes: u64,
+}
+
+impl Host {
+    pub fn detect() -> Host {
+        Host {
+            cpu: cpu_name().unwrap_or_else(|| format!("unnamed {} CPU", std::env::consts::ARCH)),
+            cores: usable_cores(),
+            simd: simd_features(),
+            caches: caches_in(Path::new("/sys/devices/system/cpu/cpu0/cache")),
+            available_memory: available_memory(),
+        }
+    }
+}
+
+pub fn usable_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Call before allocating: Linux grants memory that it does not have, then kills the process.
+pub fn ensure_fits(bytes: u64) -> Result<()> {
+    ensure_fits_in(bytes, available_memory())
+}
+
+fn ensure_fits_in(bytes: u64, available: Option<u64>) -> Result<()> {
+    match available.map(|available| available as f64 * MEMORY_SHARE) {
+        Some(spare) if bytes as f64 > spare => bail!(
+            "this needs {} of memory, and the machine can spare {}; try a smaller size",
+            format_bytes(bytes as f64),
+            format_bytes(spare)
+        ),
+        _ => Ok(()),
+    }
+}
+
+fn available_memory() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let own = sysinfo::get_current_pid().ok().and_then(|pid| {
+        let only_us = ProcessesToUpdate::Some(&[pid]);
+        system.refresh_processes_specifics(only_us, false, ProcessRefreshKind::nothing());
+        system.process(pid)?.cgroup_limits()
+    });
+    // A cgroup's own "free" figure counts cached files as used, though they give way on demand.
+    let groups = own.into_iter().chain(system.cgroup_limits());
+    let room = groups.map(|group| group.total_memory.saturating_sub(group.rss));
+    room.chain(Some(system.available_memory()).filter(|bytes| *bytes > 0)).min()
+}
+
+/// Runnable tasks over the last minute for each core. The load covers the whole machine, so it is
+/// set against all of its cores rather than our share of them.
+pub(super) fn load_per_core() -> Option<f64> {
+    let load = System::load_average().ok()?.one;
+    Some(load / with_cpus()?.cpus().len().max(usable_cores()) as f64)
+}
+
+fn cpu_name() -> Option<String> {
+    let name = with_cpus()?.cpus().first()?.brand().trim().to_owned();
+    Some(name).filter(|name| !name.is_empty())
+}
+
+fn with_cpus() -> Option<System> {
+    let mut system = System::new().ok()?;
+    system.refresh_cpu_list(CpuRefreshKind::nothing());
+    Some(system)
+}
+
+fn simd_features() -> Vec<String> {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let features = [
+        ("SSE2", is_x86_feature_detected!("sse2")),
+        ("SSE4.2", is_x86_feature_detected!("sse4.2")),
+        ("AVX", is_x86_feature_detected!("avx")),
+        ("AVX2", is_x86_feature_detected!("avx2")),
+        ("FMA", is_x86_feature_detected!("fma")),
+        ("AVX-512", is_x86_feature_detected!("avx512f")),
+    ];
+    #[cfg(target_arch = "aarch64")]
+    let features = [
+        ("NEON", std::arch::is_aarch64_feature_detected!("neon")),
+        ("SVE", std::arch::is_aarch64_feature_detected!("sve")),
+    ];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+    let features: [(&str, bool); 0] = [];
+    features.into_iter().filter(|(_, present)| *present).map(|(name, _)| name.to_owned()).collect()
+}
+
+/// Reads Linux's description of one core's caches. Other systems have no such folder.
+fn caches_in(folder: &Path) -> Vec<Cache> {
+    let read_cache = |entry: fs::DirEntry| {
+        let field = |name: &str| fs::read_to_string(entry.path().join(name)).ok();
+        if field("type")?.trim() == "Instruction" {
+            return None;
+        }
+        let kibibytes: u64 = field("size")?.trim().strip_suffix('K')?.parse().ok()?;
+        Some(Cache { level: field("level")?.trim().parse().ok()?, bytes: kibibytes * 1024 })
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut caches: Vec<Cache> = entries.filter_map(read_cache).collect();
+    caches.sort();
+    caches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn too_much_memory_is_refused_with_both_sizes() {
+        let error = ensure_fits_in(16 << 30, Some(10 << 30)).unwrap_err().to_string();
+        assert!(error.contains("needs 16 GiB") && error.contains("spare 8 GiB"), "{error}");
+        assert!(ensure_fits_in(16 << 30, None).is_ok());
+        assert!(ensure_fits(1024).is_ok());
+        assert!(ensure_fits(u64::MAX).is_err());
+    }
+
+    #[test]
+    fn data_caches_are_listed_nearest_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let listed = [("2", "Unified", "512K"), ("1", "Instruction", "64K"), ("1", "Data", "32K")];
+        for (index, (level, kind, size)) in listed.into_iter().enumerate() {
+            let cache = folder.path().join(format!("index{index}"));
+            fs::create_dir(&cache).unwrap();
+            for (name, text) in [("level", level), ("type", kind), ("size", size)] {
+                fs::write(cache.join(name), format!("{text}\n")).unwrap();
+            }
+        }
+        let expected = [Cache { level: 1, bytes: 32 << 10 }, Cache { level: 2, bytes: 512 << 10 }];
+        assert_eq!(caches_in(folder.path()), expected);
+        assert_eq!(caches_in(&folder.path().join("missing")), []);
+    }
+}

@@ -1,0 +1,38 @@
+//! Telling the learner when a host is too busy to time things well.
+
+use super::{Timing, host};
+
+/// One sentence if the timings were unsteady, or if other work is competing for the cores.
+pub fn noise_warning<'a>(timings: impl IntoIterator<Item = &'a Timing>) -> Option<String> {
+    let noisy = timings.into_iter().filter(|timing| timing.is_noisy());
+    sentence(noisy.map(|timing| timing.spread).reduce(f64::max), host::load_per_core())
+}
+
+fn sentence(worst_spread: Option<f64>, load_per_core: Option<f64>) -> Option<String> {
+    // Our own threads can keep every core busy, so only a queue beyond that counts.
+    let is_busy = load_per_core.is_some_and(|load| load > 1.25);
+    let varied = worst_spread.map(|spread| format!("varied by ±{:.0}%", spread * 100.0));
+    let observation = match (is_busy, varied) {
+        (false, None) => return None,
+        (true, None) => "This machine is busy with other work".to_owned(),
+        (true, Some(varied)) => format!("This machine is busy and runs {varied}"),
+        (false, Some(varied)) => format!("Runs {varied} on this machine"),
+    };
+    Some(format!("{observation}, so trust only large gaps."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_warning_names_what_was_seen() {
+        assert_eq!(sentence(None, Some(1.0)), None);
+        assert_eq!(sentence(None, None), None);
+        assert!(sentence(None, Some(3.0)).unwrap().contains("busy"));
+        assert_eq!(
+            sentence(Some(0.31), Some(0.2)).unwrap(),
+            "Runs varied by ±31% on this machine, so trust only large gaps."
+        );
+    }
+}

@@ -1,0 +1,120 @@
+//! Repeating work within a time budget.
+
+use std::convert::Infallible;
+use std::time::{Duration, Instant};
+
+use super::Timing;
+
+const FEWEST_RUNS: usize = 5;
+const MOST_RUNS: usize = 1000;
+/// One part in this many of the budget goes on warming caches, predictors and the clock speed.
+const WARM_UP_PARTS: u32 = 8;
+/// Reading the clock takes tens of nanoseconds, which would show in a much shorter sample.
+const SHORTEST_SAMPLE: Duration = Duration::from_micros(100);
+const LARGEST_BATCH: usize = 1 << 20;
+
+/// Times one call of `work`, after a warm-up, repeating it for about `budget`. Slow work overruns
+/// the budget, since it is called at least six times. Pass its result to `std::hint::black_box`.
+pub fn time(budget: Duration, work: impl FnMut()) -> Timing {
+    let start = Instant::now();
+    time_on(&|| start.elapsed(), budget, work)
+}
+
+/// Like `time`, for work that times itself, to leave out its set-up or to use a device's clock.
+/// The budget is still wall time. Stops at the first error.
+pub fn time_reported<E>(
+    budget: Duration,
+    work: impl FnMut() -> Result<Duration, E>,
+) -> Result<Timing, E> {
+    let start = Instant::now();
+    sample(&|| start.elapsed(), budget, work)
+}
+
+fn time_on(now: &impl Fn() -> Duration, budget: Duration, mut work: impl FnMut()) -> Timing {
+    let mut time_batch = |calls: usize| {
+        let start = now();
+        (0..calls).for_each(|_| work());
+        now() - start
+    };
+    // A first call is often slow only because it is cold, so a long batch has to be long twice.
+    let mut batch = 1;
+    while batch < LARGEST_BATCH {
+        let first = time_batch(batch);
+        if first > budget {
+            return Timing::of((0..FEWEST_RUNS).map(|_| time_batch(batch).as_secs_f64()))
+                .per(batch);
+        }
+        if first >= SHORTEST_SAMPLE && time_batch(batch) >= SHORTEST_SAMPLE {
+            break;
+        }
+        batch *= 2;
+    }
+    let Ok(timing) = sample(now, budget, || Ok::<_, Infallible>(time_batch(batch)));
+    timing.per(batch)
+}
+
+fn sample<E>(
+    now: &impl Fn() -> Duration,
+    budget: Duration,
+    mut work: impl FnMut() -> Result<Duration, E>,
+) -> Result<Timing, E> {
+    let start = now();
+    for _ in 0..MOST_RUNS {
+        work()?;
+        if now() - start >= budget / WARM_UP_PARTS {
+            break;
+        }
+    }
+    let mut samples = Vec::new();
+    while samples.len() < FEWEST_RUNS || (samples.len() < MOST_RUNS && now() - start < budget) {
+        samples.push(work()?.as_secs_f64());
+    }
+    Ok(Timing::of(samples))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    const BUDGET: Duration = Duration::from_millis(80);
+
+    /// Times work whose nth call takes `cost(n)` nanoseconds, on a clock that takes 30 to read.
+    fn on_fake_clock(budget: Duration, cost: impl Fn(u64) -> u64) -> (Timing, u64) {
+        let (clock, mut calls) = (Cell::new(0), 0);
+        let now = || Duration::from_nanos(clock.replace(clock.get() + 30));
+        let timing = time_on(&now, budget, || {
+            clock.set(clock.get() + cost(calls));
+            calls += 1;
+        });
+        (timing, calls)
+    }
+
+    #[test]
+    fn the_budget_sets_the_run_count_and_warm_up_is_not_counted() {
+        let (timing, calls) = on_fake_clock(BUDGET, |_| 1_000_000);
+        assert_eq!((timing.runs, calls), (70, 82));
+        assert!((timing.median - 1e-3).abs() < 1e-7);
+    }
+
+    #[test]
+    fn short_work_is_batched_even_after_a_slow_first_call() {
+        let (timing, _) = on_fake_clock(BUDGET, |call| if call == 0 { 500_000 } else { 10 });
+        assert!((timing.nanoseconds() - 10.0).abs() < 0.01, "{timing:?}");
+    }
+
+    #[test]
+    fn run_counts_stay_within_their_limits() {
+        let (slow, calls) = on_fake_clock(BUDGET, |_| 1_000_000_000);
+        assert_eq!((slow.runs, calls), (FEWEST_RUNS, 6));
+        assert_eq!(on_fake_clock(Duration::from_secs(60), |_| 200_000).0.runs, MOST_RUNS);
+    }
+
+    #[test]
+    fn work_may_report_its_own_time_or_fail() {
+        let reported = time_reported(Duration::ZERO, || Ok::<_, ()>(Duration::from_secs(2)));
+        assert_eq!(reported, Ok(Timing { median: 2.0, spread: 0.0, runs: FEWEST_RUNS }));
+        assert_eq!(time_reported(BUDGET, || Err("lost")), Err("lost"));
+    }
+}
