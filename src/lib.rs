@@ -10,7 +10,11 @@ pub mod measure;
 
 pub mod model;
 
+pub mod progress;
+
 pub mod report;
+
+pub mod worker;
 
 /// Property tests run the same cases every time, so that a failure can be repeated.
 #[cfg(test)]

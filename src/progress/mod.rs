@@ -1,0 +1,105 @@
+//! A learner's progress, as a log of events. `docs/progress.md` describes the stored format.
+
+mod compact;
+mod event;
+mod history;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+
+pub use event::{Happening, StepKey};
+pub use history::{Run, StepRecord};
+
+use event::Event;
+use history::History;
+use reader::Reader;
+use writer::Writer;
+
+/// `$XDG_DATA_HOME/hwtutor`, on macOS too; `%APPDATA%\hwtutor` on Windows.
+pub fn default_data_dir() -> Result<PathBuf> {
+    let base = etcetera::choose_base_strategy()
+        .context("cannot find a home folder to keep progress in; name one with --data-dir")?;
+    Ok(base.data_dir().join("hwtutor"))
+}
+
+/// Trouble with the disk becomes a warning, and the journal carries on in memory.
+pub struct Journal {
+    history: History,
+    disk: Option<(Reader, Writer)>,
+    warnings: Warnings,
+}
+
+impl Journal {
+    /// Reads the progress under the data folder `dir`. Nothing is created until a write.
+    pub fn open(dir: &Path) -> Journal {
+        let folder = dir.join("progress");
+        let mut journal = Journal::in_memory();
+        journal.disk = Some((Reader::new(folder.clone()), Writer::new(folder)));
+        journal.refresh();
+        journal
+    }
+
+    pub fn in_memory() -> Journal {
+        Journal { history: History::default(), disk: None, warnings: Warnings::default() }
+    }
+
+    /// Once this returns, the event survives the death of the process.
+    pub fn record(&mut self, key: &StepKey, step_hash: &str, happening: Happening) {
+        let event = Event::new(key, step_hash, happening, self.history.latest_time());
+        if let Some((_, writer)) = &mut self.disk {
+            writer.append(&event, &mut self.warnings);
+        }
+        self.history.merge([event]);
+    }
+
+    pub fn step(&self, key: &StepKey) -> &StepRecord {
+        self.history.step(key)
+    }
+
+    pub fn last_visit(&self) -> Option<&StepKey> {
+        self.history.last_visit()
+    }
+
+    /// Picks up what other terminals have written, and says whether there was anything.
+    pub fn refresh(&mut self) -> bool {
+        let Some((reader, _)) = &mut self.disk else { return false };
+        self.history.merge(reader.read_news(&mut self.warnings))
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.waiting)
+    }
+
+    /// Compacts the folder if this journal wrote to it. A later `record` starts a new file.
+    pub fn close(&mut self) {
+        if let Some((_, writer)) = &mut self.disk {
+            writer.close(&mut self.warnings);
+        }
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+#[derive(Default)]
+struct Warnings {
+    waiting: Vec<String>,
+    given: std::collections::HashSet<String>,
+}
+
+impl Warnings {
+    fn once(&mut self, warning: String) {
+        if self.given.insert(warning.clone()) {
+            self.waiting.push(warning);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Answering a request, in whichever process the lab runs.
+
+use anyhow::{Result, bail};
+
+use super::{Reply, Request};
+use crate::labs::{Action, Body, Context, Interactive, Lab};
+use crate::report::Viewport;
+
+type Find = fn(&str) -> Result<&'static Lab>;
+
+pub(super) struct Handler {
+    find: Find,
+    open: Option<(&'static Lab, Box<dyn Interactive>)>,
+}
+
+impl Handler {
+    pub fn new(find: Find) -> Handler {
+        Handler { find, open: None }
+    }
+
+    pub fn handle(&mut self, request: Request, deliver: &dyn Fn(Reply)) {
+        let reply = self.answer(request, deliver);
+        deliver(reply.unwrap_or_else(|error| Reply::Refused(format!("{error:#}"))));
+    }
+
+    pub fn close(&mut self) {
+        self.open = None;
+    }
+
+    fn answer(&mut self, request: Request, deliver: &dyn Fn(Reply)) -> Result<Reply> {
+        match request {
+            Request::Run { lab, params, setup } => {
+                let lab = (self.find)(&lab)?;
+                let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));
+                Ok(Reply::Report(lab.run(&lab.resolve(&params)?, &mut context)?))
+            }
+            Request::Open { lab, params, setup, viewport } => {
+                let lab = (self.find)(&lab)?;
+                let Body::Interactive(open) = lab.body else {
+                    bail!("lab `{}` is not interactive; run it instead", lab.name);
+                };
+                self.open = Some((lab, open(&lab.resolve(&params)?, &setup)?));
+                Ok(self.picture(viewport, |_| true))
+            }
+            Request::Act { action, viewport } => {
+                if let Some((_, session)) = &mut self.open {
+                    session.act(&action)?;
+                }
+                let is_control = matches!(action, Action::Control { .. });
+                Ok(self.picture(viewport, |at_end| at_end || is_control))
+            }
+            Request::Draw { viewport } => Ok(self.picture(viewport, |_| false)),
+        }
+    }
+
+    fn picture(&self, viewport: Viewport, wants_report: impl Fn(bool) -> bool) -> Reply {
+        let Some((lab, session)) = &self.open else {
+            return Reply::Lost("The lab is no longer open.".to_owned());
+        };
+        let frame = session.frame(viewport);
+        let at_end = frame.position.is_some_and(|position| position.at == position.last);
+        let report = wants_report(at_end).then(|| lab.completed(session.report()));
+        Reply::Frame { frame, report }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::labs::{Metric, Place, Setup};
+    use crate::report::{Frame, Position, Report, Values};
+
+    struct Counter(u64);
+
+    impl Interactive for Counter {
+        fn frame(&self, _: Viewport) -> Frame {
+            Frame { position: Some(Position { at: self.0, last: 3 }), ..Frame::default() }
+        }
+
+        fn act(&mut self, action: &Action) -> Result<()> {
+            match *action {
+                Action::Seek(at @ 0..=3) => self.0 = at,
+                Action::Seek(_) => bail!("too far"),
+                Action::Control { .. } => {}
+            }
+            Ok(())
+        }
+
+        fn report(&self) -> Report {
+            Report::default()
+        }
+    }
+
+    static COUNTER: Lab = Lab {
+        name: "counter",
+        summary: "Counts.",
+        params: &[],
+        metrics: &[Metric::simulated("count", "", "the count")],
+        place: Place::Screen,
+        body: Body::Interactive(|_, _| Ok(Box::new(Counter(0)))),
+    };
+
+    #[test]
+    fn reports_come_after_opening_after_controls_and_at_the_end() {
+        let viewport = Viewport::SMALLEST;
+        let act = |action| Request::Act { action, viewport };
+        let (lab, params, setup) = ("counter".to_owned(), Values::new(), Setup::default());
+        let script = [
+            (Request::Draw { viewport }, "lost"),
+            (Request::Open { lab, params, setup, viewport }, "report"),
+            (act(Action::Seek(1)), "frame"),
+            (act(Action::Seek(9)), "refused"),
+            (act(Action::Control { key: 'r'.into(), reply: String::new() }), "report"),
+            (act(Action::Seek(3)), "report"),
+            (Request::Draw { viewport }, "frame"),
+        ];
+        let mut handler = Handler::new(|_| Ok(&COUNTER));
+        for (request, expected) in script {
+            let seen = RefCell::new(Vec::new());
+            handler.handle(request, &|reply| {
+                seen.borrow_mut().push(match reply {
+                    Reply::Frame { report: None, .. } => "frame",
+                    Reply::Frame { report: Some(it), .. } if it.metrics.len() == 1 => "report",
+                    Reply::Refused(_) => "refused",
+                    Reply::Lost(_) => "lost",
+                    other => panic!("{other:?}"),
+                });
+            });
+            assert_eq!(seen.into_inner(), [expected]);
+        }
+    }
+}

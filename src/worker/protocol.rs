@@ -1,0 +1,105 @@
+//! The messages, one to a line: `{"hwtutor":1,"release":"0.1.0","body":…}`.
+
+use std::io::{BufRead, Read};
+
+use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::labs::{Action, Setup, Update};
+use crate::report::{Frame, Report, Values, Viewport};
+
+const VERSION: u32 = 1;
+/// Labs change between releases even when the protocol does not, so both must match.
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+const MARKER: &str = "{\"hwtutor\":";
+pub(super) const LONGEST_LINE: usize = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Run {
+        lab: String,
+        params: Values,
+        setup: Setup,
+    },
+    /// Starts an interactive lab, which `Act` and `Draw` then address.
+    Open {
+        lab: String,
+        params: Values,
+        setup: Setup,
+        viewport: Viewport,
+    },
+    Act {
+        action: Action,
+        viewport: Viewport,
+    },
+    Draw {
+        viewport: Viewport,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    Update(Update),
+    Report(Report),
+    /// The report comes after `Open`, after a control, and on arriving at the last position.
+    Frame {
+        frame: Frame,
+        report: Option<Report>,
+    },
+    /// The lab's own error. An open lab stays open.
+    Refused(String),
+    /// A crash, a hang or a version mismatch. An interactive lab has to be opened again.
+    Lost(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<T> {
+    hwtutor: u32,
+    release: String,
+    body: T,
+}
+
+pub(super) fn encode(body: &impl Serialize) -> String {
+    let envelope = Envelope { hwtutor: VERSION, release: RELEASE.to_owned(), body };
+    serde_json::to_string(&envelope).expect("a message has only text keys") + "\n"
+}
+
+/// The next message, or `None` at the end of the input. Whatever a driver or a login script
+/// prints between messages is skipped.
+pub(super) fn receive<T: DeserializeOwned>(input: &mut impl BufRead) -> Result<Option<T>> {
+    loop {
+        let mut line = Vec::new();
+        input.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut line)?;
+        if !line.ends_with(b"\n") {
+            if line.len() == LONGEST_LINE {
+                bail!("a message was longer than {} MiB", LONGEST_LINE >> 20);
+            }
+            return Ok(None);
+        }
+        let line = String::from_utf8_lossy(&line);
+        if let Some(start) = line.find(MARKER) {
+            return decode(&line[start..]).map(Some);
+        }
+    }
+}
+
+fn decode<T: DeserializeOwned>(line: &str) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Head {
+        hwtutor: u32,
+        #[serde(default)]
+        release: String,
+    }
+    const UNREADABLE: &str = "a message could not be read";
+    let Head { hwtutor, release } = serde_json::from_str(line).context(UNREADABLE)?;
+    if hwtutor != VERSION || release != RELEASE {
+        bail!(
+            "the two ends are different versions of hwtutor, {RELEASE} (protocol {VERSION}) and \
+             {release:.20} (protocol {hwtutor}). Quit and start hwtutor again"
+        );
+    }
+    Ok(serde_json::from_str::<Envelope<T>>(line).context(UNREADABLE)?.body)
+}
