@@ -1,23 +1,36 @@
 //! Results and frames as data, and their layout as lines of styled text.
 
+mod bars;
 mod canvas;
+mod code_block;
+mod curves;
 mod figure;
 mod glyphs;
+mod highlight;
+mod layout;
+mod markdown;
 mod number;
+mod ruler;
 mod styled;
 mod suggest;
+mod syntax;
+mod table;
 mod value;
 mod wrap;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use bars::progress_bar;
 pub use canvas::Canvas;
 pub use figure::*;
 pub use glyphs::Glyphs;
+pub use highlight::highlight;
+pub use markdown::markdown;
 pub use number::{format_bytes, format_count, format_number, format_seconds, format_short_count};
 pub use styled::{Hue, Line, Span, Style, beside, plain_text, text_width};
 pub use suggest::{closest, did_you_mean};
+pub use table::grid;
 pub use value::{Value, Values};
 pub use wrap::{hanging, wrap};
 

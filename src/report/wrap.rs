@@ -38,3 +38,8 @@ pub fn hanging(marker: Line, body: Vec<Line>) -> Vec<Line> {
     };
     body.into_iter().map(place).collect()
 }
+
+/// The last guard of a layout, for widths too small to hold even its fixed parts.
+pub(super) fn clip_all(lines: Vec<Line>, width: usize) -> Vec<Line> {
+    lines.into_iter().map(|line| line.clipped(width)).collect()
+}

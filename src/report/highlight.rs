@@ -1,0 +1,101 @@
+//! Colouring source code. The characters are never changed, so a cursor can be laid over them.
+
+use super::syntax::{Syntax, syntax};
+use super::{Hue, Line, Style};
+
+const COMMENT: Style = Style::DIM.italic();
+const KEYWORD: Style = Style::hue(Hue::Magenta).bold();
+const TYPE: Style = Style::hue(Hue::Cyan);
+const STRING: Style = Style::hue(Hue::Green);
+const NUMBER: Style = Style::hue(Hue::Red);
+const ATTRIBUTE: Style = Style::hue(Hue::Blue).bold();
+
+/// One line for each piece of `source.split('\n')`. An unknown language is left plain.
+pub fn highlight(source: &str, language: &str) -> Vec<Line> {
+    let Some(syntax) = syntax(language) else {
+        return source.split('\n').map(Line::from).collect();
+    };
+    let (mut lines, mut line) = (Vec::new(), Line::default());
+    let mut at = 0;
+    while at < source.len() {
+        let (length, style) = token(syntax, &source[..at], &source[at..]);
+        for (index, piece) in source[at..at + length].split('\n').enumerate() {
+            if index > 0 {
+                lines.push(std::mem::take(&mut line));
+            }
+            line.push(piece, style);
+        }
+        at += length;
+    }
+    lines.push(line);
+    lines
+}
+
+/// The length in bytes, never zero, and the style of the token that `rest` starts with.
+fn token(syntax: &Syntax, before: &str, rest: &str) -> (usize, Style) {
+    let starts_line =
+        || matches!(before.trim_end_matches(' ').chars().next_back(), None | Some('\n'));
+    let end_of_line = || rest.find('\n').unwrap_or(rest.len());
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let run = |from: usize, also: &str| {
+        let end = rest[from..].find(|letter| !is_word(letter) && !also.contains(letter));
+        end.map_or(rest.len(), |end| from + end)
+    };
+    let first = rest.chars().next().unwrap_or(' ');
+
+    // In a shell, the `#` of `$#` or of an address starts no comment.
+    let is_glued = first == '#' && before.ends_with(|letter: char| !letter.is_whitespace());
+    if syntax.comment.is_some_and(|mark| rest.starts_with(mark)) && !is_glued {
+        return (end_of_line(), COMMENT);
+    }
+    if syntax.comment == Some("//") && rest.starts_with("/*") {
+        return (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), COMMENT);
+    }
+    if let Some(quote) = syntax.quotes.iter().find(|quote| rest.starts_with(**quote)) {
+        let length = string_length(rest, quote);
+        let is_key = syntax.key_end.is_some_and(|end| rest[length..].starts_with(end));
+        return (length, if is_key { TYPE } else { STRING });
+    }
+    if syntax.sigil == Some(first) {
+        return (run(1, ""), ATTRIBUTE);
+    }
+    if syntax.key_end == Some('=') && first == '[' && starts_line() {
+        return (end_of_line(), KEYWORD);
+    }
+    if first.is_ascii_digit() {
+        let whole = run(0, "");
+        let fraction = rest[whole..].strip_prefix('.');
+        let has_fraction =
+            fraction.is_some_and(|text| text.starts_with(|c: char| c.is_ascii_digit()));
+        return (if has_fraction { run(whole + 1, "") } else { whole }, NUMBER);
+    }
+    if !is_word(first) {
+        return (first.len_utf8(), Style::PLAIN);
+    }
+    let word = &rest[..run(0, if syntax.key_end.is_some() { "-" } else { "" })];
+    let is_in = |list: &str| list.split(' ').any(|known| known == word);
+    let is_key = |end: char| rest[word.len()..].trim_start_matches(' ').starts_with(end);
+    let style = if syntax.key_end.is_some_and(is_key) || is_in(syntax.types) {
+        TYPE
+    } else if is_in(syntax.keywords) {
+        KEYWORD
+    } else {
+        Style::PLAIN
+    };
+    (word.len(), style)
+}
+
+/// Only a triple quote runs past the end of its line, so that a stray one spoils little.
+fn string_length(text: &str, quote: &str) -> usize {
+    let mut escaped = false;
+    for (at, character) in text.char_indices().skip(quote.len()) {
+        if character == '\n' && quote.len() == 1 {
+            return at;
+        }
+        if !escaped && text[at..].starts_with(quote) {
+            return at + quote.len();
+        }
+        escaped = !escaped && character == '\\';
+    }
+    text.len()
+}

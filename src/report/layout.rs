@@ -1,0 +1,49 @@
+//! Whole figures and reports as lines.
+
+use super::wrap::clip_all;
+use super::{Caption, Figure, Line, Report, Style, Viewport, hanging, markdown, wrap};
+
+impl Caption {
+    pub fn line(&self) -> Line {
+        Line::styled(&self.title, Style::STRONG)
+            .with(if self.title.is_empty() { "" } else { " · " }, Style::DIM)
+            .with(self.source.word(), self.source.style())
+    }
+
+    fn above(&self, body: Vec<Line>, viewport: Viewport) -> Vec<Line> {
+        let spelt = Caption::new(self.source, viewport.glyphs.prose(&self.title));
+        [wrap(&spelt.line(), viewport.width), body].concat()
+    }
+}
+
+impl Figure {
+    /// Never wider than the viewport, but as tall as it needs to be.
+    pub fn lines(&self, viewport: Viewport) -> Vec<Line> {
+        let lines = match self {
+            Figure::Text(text) => markdown(text, viewport.width, viewport.glyphs),
+            Figure::Table(table) => table.caption.above(table.body(viewport), viewport),
+            Figure::Bars(bars) => bars.caption.above(bars.body(viewport), viewport),
+            Figure::Curves(curves) => curves.caption.above(curves.body(viewport), viewport),
+            Figure::Picture(lines) => lines.clone(),
+        };
+        clip_all(lines, viewport.width)
+    }
+}
+
+impl Report {
+    /// The figures and then the warnings, with a blank line between them. Metrics are not shown.
+    pub fn lines(&self, viewport: Viewport) -> Vec<Line> {
+        let warning = |text: &String| {
+            let text = Line::from(&*viewport.glyphs.prose(text));
+            hanging(Line::styled("! ", Style::WARN), wrap(&text, viewport.width.saturating_sub(2)))
+        };
+        let mut blocks: Vec<Vec<Line>> =
+            self.figures.iter().map(|figure| figure.lines(viewport)).collect();
+        blocks.push(clip_all(self.warnings.iter().flat_map(warning).collect(), viewport.width));
+        blocks.retain(|block| !block.is_empty());
+        blocks.join(&Line::default())
+    }
+}
+
+#[cfg(test)]
+mod tests;
