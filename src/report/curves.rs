@@ -130,9 +130,9 @@ impl Plot {
         for pair in points.windows(2) {
             let [from, to] = [pair[0], pair[1]].map(|point| {
                 let (x, y) = self.position(point);
-                (x * 2.0 + 0.5, y * 4.0 + 1.5)
+                ((x * 2.0 + 0.5).round(), (y * 4.0 + 1.5).round())
             });
-            let dots = (to.0 - from.0).abs().max((to.1 - from.1).abs()).ceil().max(1.0);
+            let dots = (to.0 - from.0).abs().max((to.1 - from.1).abs()).max(1.0);
             for along in (0..=dots as u32).map(|dot| f64::from(dot) / dots) {
                 let x = (from.0 + (to.0 - from.0) * along).round() as usize;
                 let y = (from.1 + (to.1 - from.1) * along).round() as usize;

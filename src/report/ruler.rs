@@ -54,6 +54,7 @@ impl Scale {
 
 impl Ruler {
     /// The tightest range whose ticks fall exactly on rows, `rows` being the distance between ends.
+    /// Of equally tight ranges, the one with most ticks wins.
     pub fn upright(scale: Scale, places: impl Iterator<Item = f64>, rows: usize) -> Ruler {
         let (low, high) = scale.range(places);
         let fewest = if scale == Scale::Linear { 2 } else { 1 };
@@ -65,6 +66,7 @@ impl Ruler {
                 .find(|ruler| ruler.share(high) <= 1.0 + 1e-9)
         };
         (fewest..=6)
+            .rev()
             .filter(|steps| rows.is_multiple_of(*steps))
             .filter_map(|steps| with_steps(steps as f64))
             .min_by(|a, b| (a.step * a.steps).total_cmp(&(b.step * b.steps)))
