@@ -4,6 +4,8 @@
 
 pub mod course;
 
+pub mod cpu;
+
 pub mod labs;
 
 pub mod measure;
@@ -13,6 +15,8 @@ pub mod model;
 pub mod progress;
 
 pub mod report;
+
+pub mod sim;
 
 pub mod worker;
 

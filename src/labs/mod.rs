@@ -1,9 +1,12 @@
 //! The labs. Each declares its parameters and metrics once; the parameter form, the command line,
 //! lesson validation and `docs/labs.md` all read that declaration.
 
+mod branching;
 mod context;
 mod interactive;
+mod listing;
 mod params;
+mod predictor;
 mod registry;
 
 use anyhow::Result;

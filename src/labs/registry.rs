@@ -7,7 +7,8 @@ use crate::report::did_you_mean;
 
 pub static LABS: &[&Lab] = &[
     // CPU
-
+    &super::branching::LAB,
+    &super::predictor::LAB,
     // GPU
 
     // TPU

@@ -1,0 +1,3 @@
+//! Kernels that really run on this machine's CPU, and the data that they run on.
+
+pub mod branching;

@@ -1,0 +1,3 @@
+//! Simulators: plain data with a step function, the same on every host.
+
+pub mod predictor;
