@@ -6,6 +6,8 @@ pub mod course;
 
 pub mod cpu;
 
+pub mod gpu;
+
 pub mod labs;
 
 pub mod measure;

@@ -1,3 +1,4 @@
 //! Kernels that really run on this machine's CPU, and the data that they run on.
 
 pub mod branching;
+pub mod vector_add;

@@ -1,13 +1,16 @@
 //! The labs. Each declares its parameters and metrics once; the parameter form, the command line,
 //! lesson validation and `docs/labs.md` all read that declaration.
 
+mod adapter;
 mod branching;
 mod context;
 mod interactive;
 mod listing;
+mod machine;
 mod params;
 mod predictor;
 mod registry;
+mod vector_add;
 
 use anyhow::Result;
 

@@ -10,7 +10,8 @@ pub static LABS: &[&Lab] = &[
     &super::branching::LAB,
     &super::predictor::LAB,
     // GPU
-
+    &super::machine::LAB,
+    &super::vector_add::LAB,
     // TPU
 ];
 

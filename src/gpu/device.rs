@@ -1,0 +1,200 @@
+//! An open adapter: what it offers, and waiting for it without panicking or hanging.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::Adapter;
+use super::driver::without_panic;
+use crate::report::format_count;
+
+/// Far longer than any lab's single submission should take.
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+
+pub struct Device {
+    pub adapter: Adapter,
+    pub features: Features,
+    pub limits: Limits,
+    pub(super) handle: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    /// Why the device can no longer be used.
+    lost: Arc<OnceLock<String>>,
+}
+
+/// The optional features, each switched on where the adapter has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Features {
+    pub timestamps: bool,
+    pub f16: bool,
+    /// The narrowest and widest subgroup.
+    pub subgroups: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub storage_bytes: u64,
+    pub uniform_bytes: u64,
+    pub workgroup_bytes: u32,
+    pub threads_per_workgroup: u32,
+    pub groups_per_dimension: u32,
+}
+
+impl Limits {
+    /// At least `groups` workgroups, folded into rows when one dimension cannot hold them. The
+    /// kernel numbers them `workgroup_id.y * num_workgroups.x + workgroup_id.x` and needs a guard.
+    pub fn fold(&self, groups: u64) -> Result<[u32; 3]> {
+        let most = u64::from(self.groups_per_dimension);
+        ensure!(
+            groups <= most * most,
+            "{} workgroups are more than this adapter's {} rows of as many",
+            format_count(groups),
+            format_count(most)
+        );
+        let rows = groups.div_ceil(most.max(1)).max(1);
+        Ok([groups.div_ceil(rows) as u32, rows as u32, 1])
+    }
+}
+
+impl Device {
+    pub(super) fn request(adapter: Adapter, source: &wgpu::Adapter) -> Result<Device> {
+        use wgpu::Features as Offered;
+        let wanted = Offered::TIMESTAMP_QUERY | Offered::SHADER_F16 | Offered::SUBGROUP;
+        let (offered, limits) = (source.features() & wanted, source.limits());
+        let (handle, queue) = pollster::block_on(source.request_device(&wgpu::DeviceDescriptor {
+            required_features: offered,
+            required_limits: limits.clone(),
+            ..Default::default()
+        }))?;
+
+        let lost = Arc::new(OnceLock::new());
+        let (on_loss, on_error) = (Arc::clone(&lost), Arc::clone(&lost));
+        handle.set_device_lost_callback(move |_, reason| _ = on_loss.set(reason));
+        // The default handler panics. `checked` catches every error that we expect.
+        handle.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            _ = on_error.set(error.to_string());
+        }));
+
+        let info = source.get_info();
+        let features = Features {
+            timestamps: offered.contains(Offered::TIMESTAMP_QUERY),
+            f16: offered.contains(Offered::SHADER_F16),
+            subgroups: offered
+                .contains(Offered::SUBGROUP)
+                .then_some((info.subgroup_min_size, info.subgroup_max_size)),
+        };
+        let limits = Limits {
+            storage_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+            uniform_bytes: limits.max_uniform_buffer_binding_size,
+            workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            threads_per_workgroup: limits.max_compute_invocations_per_workgroup,
+            groups_per_dimension: limits.max_compute_workgroups_per_dimension,
+        };
+        Ok(Device { adapter, features, limits, handle, queue, lost })
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.lost.get().is_some()
+    }
+
+    fn ensure_alive(&self) -> Result<()> {
+        match self.lost.get() {
+            Some(reason) => bail!("{} stopped working: {reason}", self.adapter.name),
+            None => Ok(()),
+        }
+    }
+
+    /// Does `work`, and turns whatever wgpu objected to meanwhile into an error.
+    pub(super) fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        self.ensure_alive()?;
+        let scopes = [Validation, Internal, OutOfMemory].map(|of| self.handle.push_error_scope(of));
+        let result = without_panic(work);
+        // Innermost first, which also reports a lack of memory before the errors that it causes.
+        let errors: Vec<wgpu::Error> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        if let Some(error) = errors.first() {
+            bail!("{} refused: {}", self.adapter.name, error.to_string().trim());
+        }
+        self.ensure_alive()?;
+        result
+    }
+
+    /// Submits what `record` encodes, and waits until the adapter has done it.
+    pub(super) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        let mut encoder = self.handle.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+        self.wait()
+    }
+
+    fn wait(&self) -> Result<()> {
+        let until_idle =
+            wgpu::PollType::Wait { submission_index: None, timeout: Some(LONGEST_WAIT) };
+        match self.handle.poll(until_idle) {
+            Ok(_) => Ok(()),
+            Err(wgpu::PollError::Timeout) => {
+                let seconds = LONGEST_WAIT.as_secs();
+                _ = self.lost.set(format!("no answer in {seconds} s; does a loop never end?"));
+                self.ensure_alive()
+            }
+            Err(error) => Err(anyhow!(error).context("cannot wait for the adapter")),
+        }
+    }
+
+    /// Replaces `bytes` with the contents of a mappable buffer.
+    pub(super) fn read(&self, buffer: &wgpu::Buffer, bytes: &mut Vec<u8>) -> Result<()> {
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        self.wait()?;
+        mapped.recv_timeout(LONGEST_WAIT).context("the adapter did not hand the result back")??;
+        bytes.clear();
+        bytes.extend_from_slice(&buffer.get_mapped_range(..)?);
+        buffer.unmap();
+        Ok(())
+    }
+
+    pub(super) fn allocate(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        self.handle.create_buffer(&descriptor)
+    }
+
+    /// A buffer that results can be copied to and then `read` from.
+    pub(super) fn allocate_readable(&self, size: u64) -> wgpu::Buffer {
+        self.allocate(size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const LIMITS: Limits = Limits {
+        storage_bytes: 1 << 27,
+        uniform_bytes: 1 << 16,
+        workgroup_bytes: 1 << 14,
+        threads_per_workgroup: 256,
+        groups_per_dimension: 65_535,
+    };
+
+    #[test]
+    fn a_grid_is_folded_only_past_the_limit() {
+        assert_eq!(LIMITS.fold(65_535).unwrap(), [65_535, 1, 1]);
+        assert_eq!(LIMITS.fold(65_536).unwrap(), [32_768, 2, 1]);
+        assert!(LIMITS.fold(65_535 * 65_535 + 1).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn a_folded_grid_covers_the_work_with_under_a_column_spare(groups in 1..=65_535u64 * 65_535) {
+            let [x, y, _] = LIMITS.fold(groups).unwrap().map(u64::from);
+            prop_assert!(x <= 65_535 && y <= 65_535);
+            prop_assert!((groups..groups + y).contains(&(x * y)));
+        }
+    }
+}
