@@ -150,15 +150,16 @@ fn summarise(elements: usize, show: &str, contest: &Contest, sweep: &[SweepPoint
         .metric("half_shuffled_penalty", half_penalty)
         .metric("order_matters", order_matters)
         .metric("branch_matters", shuffled.clearly_differs(branchless));
-    let title = format!("Time per element, {} elements", format_count(elements));
-    let caption = Caption::new(Source::Measured, title);
+    let caption = |title: &str| {
+        Caption::new(Source::Measured, format!("{title}, {} elements", format_count(elements)))
+    };
     if show != "sweep" {
         let mut bars = vec![bar("sorted", sorted), bar("shuffled", shuffled)];
         bars.extend((show != "pair").then(|| bar("shuffled, branch-free", branchless)));
-        report.figure(Bars { caption: caption.clone(), bars });
+        report.figure(Bars { caption: caption("Time per element"), bars });
     }
     if !sweep.is_empty() {
-        report.figure(curves(caption, sweep));
+        report.figure(curves(caption("From sorted to shuffled"), sweep));
     }
     report
 }
@@ -178,7 +179,7 @@ fn curves(caption: Caption, sweep: &[SweepPoint]) -> Curves {
     Curves {
         caption,
         x: Axis::new("% of values shuffled", Scale::Linear),
-        y: Axis::new("ns", Scale::Linear),
+        y: Axis::new("ns per element", Scale::Linear),
         series: vec![
             series("with a branch", |point| point.branch),
             series("branch-free", |point| point.branchless),

@@ -1,7 +1,7 @@
 //! The predictor stepper's picture: tape, mechanism, narration and scores.
 
 use super::{NAMES, Stepper};
-use crate::report::{Canvas, Line, Style, Viewport, format_count, wrap};
+use crate::report::{Canvas, Line, Style, Viewport, format_count, progress_bar, wrap};
 use crate::sim::predictor::{Design, Guess, Predictor, count_wrong};
 
 const ONE_BIT_STATES: [&str; 2] = ["last was N", "last was T"];
@@ -122,13 +122,13 @@ fn history_table(predictor: &Predictor, length: usize, latest: Option<&Guess>) -
     let mut canvas = Canvas::new(WIDTH, MECHANISM_ROWS);
     let recent = letters(predictor.slot(), length);
     let x = canvas.text(0, 0, &format!("History now: {recent}"), Style::HEADING);
-    canvas.text(x, 0, "   ▶ makes the next guess   • made the last", Style::DIM);
+    canvas.text(x, 0, "   ▶ makes the next guess   ○ made the last", Style::DIM);
     for (slot, counter) in predictor.counters().iter().enumerate() {
         let (x, y) = (slot / ROWS * COLUMN, 2 + slot % ROWS);
         let (marker, style) = if slot == predictor.slot() {
             ('▶', Style::SELECTED)
         } else if latest.is_some_and(|guess| guess.slot == slot) {
-            ('•', Style::STRONG)
+            ('○', Style::STRONG)
         } else {
             (' ', Style::PLAIN)
         };
@@ -188,7 +188,6 @@ fn scores(stepper: &Stepper) -> impl Iterator<Item = Line> {
     NAMES.iter().zip(&stepper.guesses).enumerate().map(|(index, (name, guesses))| {
         let wrong = count_wrong(&guesses[..stepper.at]);
         let share = (stepper.at - wrong) as f64 / stepper.at.max(1) as f64;
-        let filled = (share * BAR as f64).round() as usize;
         let score = match stepper.at {
             0 => "  no guesses yet".to_owned(),
             _ => format!(" {:>3.0}% right, {} wrong", share * 100.0, format_count(wrong)),
@@ -197,8 +196,7 @@ fn scores(stepper: &Stepper) -> impl Iterator<Item = Line> {
             if index == stepper.shown { ('▶', Style::STRONG) } else { (' ', Style::PLAIN) };
         Line::styled(format!("{marker} {name}"), style)
             .padded(LABEL_WIDTH)
-            .with("█".repeat(filled), Style::ACCENT)
-            .with("░".repeat(BAR - filled), Style::DIM)
+            .then(progress_bar(share, BAR))
             .with(score, style)
     })
 }
