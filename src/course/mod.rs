@@ -1,7 +1,22 @@
 //! From TOML to a validated course.
 
 mod condition;
+mod expression;
+mod fields;
+mod folder;
+mod lab_step;
+mod lesson;
+mod load;
+mod lookup;
 mod model;
+mod outline;
+mod problem;
+mod quiz;
+mod template;
+#[cfg(test)]
+mod tests;
 
 pub use condition::Condition;
+pub use load::Loaded;
 pub use model::*;
+pub use problem::Problem;

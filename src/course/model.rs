@@ -39,6 +39,8 @@ pub struct StepRef {
 
 #[derive(Clone, Debug)]
 pub struct Lesson {
+    /// The id of the course that brought this lesson, which its progress is stored under.
+    pub course_id: String,
     pub id: String,
     pub title: String,
     pub minutes: u32,

@@ -1,0 +1,280 @@
+//! Reading typed values out of TOML. A value that cannot be read records a problem and gives
+//! `None`, so that the caller can go on and one pass finds every mistake in the file.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::problem::{File, Location, Problem, printable};
+use crate::report::{Value, closest, did_you_mean};
+
+const FORMAT: i64 = 1;
+const MOST_PROBLEMS: usize = 50;
+pub(super) const LONGEST_ID: usize = 64;
+
+/// Parses `file` and hands its top level to `read`. Gives the problems in line order.
+pub(super) fn read_file<T>(
+    file: &Arc<File>,
+    what: &'static str,
+    read: impl FnOnce(Table) -> Option<T>,
+) -> (Option<T>, Vec<Problem>) {
+    let log = Log { file: file.clone(), problems: RefCell::default() };
+    let result = match DeTable::parse(&file.text) {
+        Ok(top) => {
+            let first_line = 0..file.text.find('\n').unwrap_or(file.text.len());
+            let top = Spanned::new(first_line, DeValue::Table(top.into_inner()));
+            let field = Field { log: &log, name: what, value: &top };
+            field.table(what).filter(has_known_format).and_then(read)
+        }
+        Err(error) => {
+            let span = error.span().unwrap_or_default();
+            let advice = syntax_advice(&file.text, span.start, error.message());
+            log.add(span, &format!("this is not valid TOML: {}", error.message()), advice);
+            None
+        }
+    };
+    let mut problems = log.problems.into_inner();
+    problems.sort_by_key(|problem| problem.line);
+    if problems.len() == MOST_PROBLEMS {
+        let message = format!("only the first {MOST_PROBLEMS} problems are shown");
+        problems.push(Problem::in_file(&file.name, &message, ""));
+    }
+    (result, problems)
+}
+
+fn syntax_advice(text: &str, at: usize, message: &str) -> &'static str {
+    if text.get(at..).is_some_and(|rest| rest.starts_with(['“', '”', '‘', '’'])) {
+        "Use straight quotes, not curly ones."
+    } else if message.contains("escape") {
+        "Write text that has a backslash between ''' and '''."
+    } else if message.contains("duplicate") {
+        "Give each key once. Start each step with [[step]], in double brackets."
+    } else {
+        "Check the quotes, commas and brackets here and just above."
+    }
+}
+
+/// False for a newer format, whose keys we cannot judge.
+fn has_known_format(top: &Table) -> bool {
+    let Some(field) = top.get("format") else {
+        top.field.fail("`format` is missing", "Put `format = 1` on the first line.");
+        return true;
+    };
+    match field.whole() {
+        Some(newer) if newer > FORMAT => {
+            let message = format!("this file is in format {newer}, and hwtutor reads {FORMAT}");
+            field.fail(&message, "Upgrade hwtutor to open it.");
+            return false;
+        }
+        Some(older) if older < FORMAT => {
+            field.fail("there is no such format", "Write `format = 1`.")
+        }
+        _ => {}
+    }
+    true
+}
+
+pub(super) fn is_id_letter(letter: char) -> bool {
+    matches!(letter, 'a'..='z' | '0'..='9' | '-' | '_')
+}
+
+/// Reads every item, even after one fails, so that each reports its own problems.
+pub(super) fn read_all<I, T>(items: Vec<I>, read: impl FnMut(I) -> Option<T>) -> Option<Vec<T>> {
+    let results: Vec<Option<T>> = items.into_iter().map(read).collect();
+    results.into_iter().collect()
+}
+
+struct Log {
+    file: Arc<File>,
+    problems: RefCell<Vec<Problem>>,
+}
+
+impl Log {
+    fn add(&self, span: Range<usize>, message: &str, advice: &str) {
+        let mut problems = self.problems.borrow_mut();
+        if problems.len() < MOST_PROBLEMS {
+            problems.push(Location { file: self.file.clone(), span }.problem(message, advice));
+        }
+    }
+}
+
+/// A value, with its key and its place in the file.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    log: &'a Log,
+    pub name: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Field<'a> {
+    pub fn raw(self) -> &'a DeValue<'a> {
+        self.value.get_ref()
+    }
+
+    pub fn location(self) -> Location {
+        Location { file: self.log.file.clone(), span: self.value.span() }
+    }
+
+    pub fn fail(self, message: &str, advice: &str) {
+        self.log.add(self.value.span(), message, advice);
+    }
+
+    /// Underlines only `part` of a string, if the source spells it that way.
+    pub fn fail_at(self, part: &str, message: &str, advice: &str) {
+        let span = self.value.span();
+        let source = self.log.file.text.get(span.clone()).unwrap_or_default();
+        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let found = source.match_indices(part).map(|(at, _)| span.start + at).find(|at| {
+            let text = &self.log.file.text;
+            !text[..*at].ends_with(is_word) && !text[at + part.len()..].starts_with(is_word)
+        });
+        self.log.add(found.map_or(span, |at| at..at + part.len()), message, advice);
+    }
+
+    /// `found`, or else a problem that says what was `wanted`.
+    fn must_be<T>(self, found: Option<T>, wanted: &str, advice: &str) -> Option<T> {
+        if found.is_none() {
+            self.fail(&format!("`{}` must be {wanted}", self.name), advice);
+        }
+        found
+    }
+
+    fn unquote_advice(self) -> &'static str {
+        if self.raw().is_str() { "Write it without quotes." } else { "" }
+    }
+
+    /// Text that is not blank.
+    pub fn text(self) -> Option<String> {
+        let text = printable(self.must_be(self.raw().as_str(), "text", "Put it in quotes.")?);
+        let text = text.trim_end().trim_start_matches('\n');
+        self.must_be((!text.is_empty()).then(|| text.to_owned()), "more than blank", "")
+    }
+
+    /// Text for a place that has room for one line.
+    pub fn line(self) -> Option<String> {
+        Some(self.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// Ids become file names, also on systems that ignore case.
+    pub fn id(self) -> Option<String> {
+        let id = self.text()?;
+        let is_safe =
+            id.len() <= LONGEST_ID && id.chars().all(is_id_letter) && !id.starts_with(['-', '_']);
+        let wanted = format!("1 to {LONGEST_ID} lower-case letters, digits, `-` or `_`");
+        self.must_be(is_safe.then_some(id), &wanted, "Start with a letter or digit: `my-topic`.")
+    }
+
+    pub fn flag(self) -> Option<bool> {
+        self.must_be(self.raw().as_bool(), "true or false", self.unquote_advice())
+    }
+
+    pub fn whole(self) -> Option<i64> {
+        let whole = plain_value(self.raw()).and_then(|value| value.as_int());
+        self.must_be(whole, "a whole number", self.unquote_advice())
+    }
+
+    pub fn number(self) -> Option<f64> {
+        let number = plain_value(self.raw()).and_then(|value| value.as_number());
+        self.must_be(number, "a number", self.unquote_advice())
+    }
+
+    pub fn value(self) -> Option<Value> {
+        self.must_be(plain_value(self.raw()), "a number, text, true, false or a list", "")
+    }
+
+    pub fn list(self) -> Option<Vec<Field<'a>>> {
+        let advice = match self.raw() {
+            DeValue::Table(_) => "Give its heading double brackets, as in [[step]].",
+            _ => "Put it between [ and ].",
+        };
+        let items = self.must_be(self.raw().as_array(), "a list", advice)?;
+        Some(items.iter().map(|value| Field { value, ..self }).collect())
+    }
+
+    /// A list with something to choose between.
+    pub fn two_or_more(self) -> Option<Vec<Field<'a>>> {
+        let items = Some(self.list()?).filter(|items| items.len() >= 2);
+        self.must_be(items, "a list of two or more", "")
+    }
+
+    /// `what` names the table in messages, such as "a choice".
+    pub fn table(self, what: &'static str) -> Option<Table<'a>> {
+        if self.raw().as_table().is_none() {
+            self.fail(&format!("{what} must be a table"), "Write it as { key = value, ... }.");
+        }
+        Some(Table { field: self, entries: self.raw().as_table()?, what, misspelt: Vec::new() })
+    }
+}
+
+pub(super) fn plain_value(raw: &DeValue) -> Option<Value> {
+    Some(match raw {
+        DeValue::String(text) => Value::Text(printable(text)),
+        DeValue::Integer(it) => Value::Int(i64::from_str_radix(it.as_str(), it.radix()).ok()?),
+        DeValue::Float(it) => {
+            Value::Float(it.as_str().parse().ok().filter(|n: &f64| n.is_finite())?)
+        }
+        DeValue::Boolean(flag) => Value::Bool(*flag),
+        DeValue::Array(items) => {
+            Value::List(items.iter().map(|it| plain_value(it.get_ref())).collect::<Option<_>>()?)
+        }
+        DeValue::Datetime(_) | DeValue::Table(_) => return None,
+    })
+}
+
+pub(super) struct Table<'a> {
+    pub field: Field<'a>,
+    entries: &'a DeTable<'a>,
+    what: &'static str,
+    /// Keys already suggested for an unknown one, which need not be reported as missing too.
+    misspelt: Vec<&'static str>,
+}
+
+impl<'a> Table<'a> {
+    /// Reports every key that is not in `known`.
+    pub fn allowing(mut self, known: &[&'static str]) -> Table<'a> {
+        for name in self.fields().map(|field| field.name).filter(|name| !known.contains(name)) {
+            let message = format!("{} has no key `{name}`", self.what);
+            self.fail_key(name, &message, &did_you_mean(name, known.iter().copied()));
+            self.misspelt.extend(closest(name, known.iter().copied()));
+        }
+        self
+    }
+
+    pub fn called(self, what: &'static str) -> Table<'a> {
+        Table { what, ..self }
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = Field<'a>> + use<'a> {
+        let log = self.field.log;
+        self.entries.iter().map(move |(key, value)| Field { log, name: key.get_ref(), value })
+    }
+
+    pub fn fail_key(&self, name: &str, message: &str, advice: &str) {
+        let key = self.entries.get_key_value(name);
+        self.field.log.add(key.map_or(self.field.value.span(), |it| it.0.span()), message, advice);
+    }
+
+    pub fn get(&self, name: &str) -> Option<Field<'a>> {
+        self.fields().find(|field| field.name == name)
+    }
+
+    /// True also when the key is there but misspelt.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.get(name).is_some() || self.misspelt.contains(&name)
+    }
+
+    pub fn require(&self, name: &str) -> Option<Field<'a>> {
+        if !self.mentions(name) {
+            self.field.fail(&format!("{} needs `{name}`", self.what), "");
+        }
+        self.get(name)
+    }
+
+    /// The items of an optional list.
+    pub fn list(&self, name: &str) -> Vec<Field<'a>> {
+        self.get(name).and_then(Field::list).unwrap_or_default()
+    }
+}

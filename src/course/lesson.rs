@@ -1,0 +1,217 @@
+//! Reading one lesson file.
+
+use std::sync::Arc;
+
+use toml::de::DeValue;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::fields::{Field, Table, plain_value, read_all, read_file};
+use super::problem::{File, Location, Problem};
+use super::{Lesson, Step, StepKind, lab_step, quiz};
+use crate::labs::Lab;
+use crate::report::did_you_mean;
+
+const MOST_STEPS: usize = 200;
+const MOST_MINUTES: u32 = 600;
+const STEP_KEYS: &[&str] = &["id", "kind", "title", "text", "hints", "explanation", "needs"];
+
+/// A kind of step: the keys that it adds, and how to read them.
+struct Kind {
+    word: &'static str,
+    what: &'static str,
+    keys: &'static [&'static str],
+    read: fn(&Table, &[&'static Lab]) -> Option<StepKind>,
+}
+
+const KINDS: &[Kind] = &[
+    Kind { word: "read", what: "a read step", keys: &[], read: |_, _| Some(StepKind::Read) },
+    Kind {
+        word: "quiz",
+        what: "a quiz step",
+        keys: quiz::KEYS,
+        read: |step, _| quiz::read(step).map(StepKind::Quiz),
+    },
+    Kind {
+        word: "lab",
+        what: "a lab step",
+        keys: lab_step::KEYS,
+        read: |step, labs| lab_step::read(step, labs).map(|lab| StepKind::Lab(Box::new(lab))),
+    },
+];
+
+/// A lesson that is sound in itself, with what remains to be checked against the others.
+pub(super) struct Candidate {
+    pub lesson: Lesson,
+    pub id_at: Location,
+    pub needs: Vec<Need>,
+}
+
+pub(super) struct Need {
+    pub step: usize,
+    /// `lesson/step`.
+    pub target: String,
+    pub at: Location,
+}
+
+pub(super) struct Broken {
+    /// The lesson's id, if that much could be read.
+    pub id: Option<String>,
+    pub problems: Vec<Problem>,
+}
+
+pub(super) fn read(
+    file: &Arc<File>,
+    course_id: &str,
+    labs: &[&'static Lab],
+) -> Result<Candidate, Broken> {
+    let mut id = None;
+    let (candidate, problems) = read_file(file, "a lesson", |top| {
+        let top = top.allowing(&["format", "id", "title", "minutes", "objective", "step"]);
+        id = top.require("id").and_then(Field::id);
+        let title = top.require("title").and_then(Field::line);
+        let minutes = top.require("minutes").and_then(minutes);
+        let objective = top.get("objective").and_then(Field::text).unwrap_or_default();
+        let lesson_id = id.as_deref().unwrap_or_default();
+        let mut reader = StepReader { lesson_id, labs, ids: Vec::new(), needs: Vec::new() };
+        let steps = read_all(step_fields(&top)?, |field| reader.step(field))?;
+        let lesson = Lesson {
+            course_id: course_id.to_owned(),
+            id: id.clone()?,
+            title: title?,
+            minutes: minutes?,
+            objective,
+            steps,
+        };
+        Some(Candidate { lesson, id_at: top.get("id")?.location(), needs: reader.needs })
+    });
+    candidate.filter(|_| problems.is_empty()).ok_or(Broken { id, problems })
+}
+
+fn minutes(field: Field) -> Option<u32> {
+    let minutes = u32::try_from(field.whole()?).ok().filter(|it| (1..=MOST_MINUTES).contains(it));
+    if minutes.is_none() {
+        field.fail(&format!("`minutes` must be from 1 to {MOST_MINUTES}"), "");
+    }
+    minutes
+}
+
+fn step_fields<'a>(top: &Table<'a>) -> Option<Vec<Field<'a>>> {
+    let field = top.require("step")?;
+    let steps = field.list()?;
+    if !(1..=MOST_STEPS).contains(&steps.len()) {
+        field.fail(&format!("a lesson has 1 to {MOST_STEPS} steps, not {}", steps.len()), "");
+        return None;
+    }
+    Some(steps)
+}
+
+struct StepReader<'a> {
+    lesson_id: &'a str,
+    labs: &'a [&'static Lab],
+    /// Of the steps so far, broken ones included.
+    ids: Vec<String>,
+    needs: Vec<Need>,
+}
+
+impl StepReader<'_> {
+    fn step(&mut self, field: Field) -> Option<Step> {
+        let step = field.table("a step")?;
+        let kind = step.get("kind").and_then(kind);
+        let step = match kind {
+            Some(kind) => step.called(kind.what).allowing(&[STEP_KEYS, kind.keys].concat()),
+            None => {
+                let of_any_kind = KINDS.iter().flat_map(|kind| kind.keys);
+                step.allowing(&STEP_KEYS.iter().chain(of_any_kind).copied().collect::<Vec<_>>())
+            }
+        };
+        step.require("kind");
+        self.note_needs(&step);
+        let id = step.require("id").and_then(|field| self.new_id(field));
+        let title = step.get("title").and_then(Field::line);
+        let text = step.require("text").and_then(Field::text);
+        let hints = read_all(step.list("hints"), Field::text);
+        let explanation = step.get("explanation").and_then(Field::text);
+        let kind = (kind?.read)(&step, self.labs)?;
+        let id = id?;
+        Some(Step {
+            title: title.unwrap_or_else(|| title_from(&id)),
+            id,
+            text: text?,
+            hints: hints?,
+            explanation,
+            needs: Vec::new(),
+            hash: hash(&step),
+            kind,
+        })
+    }
+
+    fn new_id(&mut self, field: Field) -> Option<String> {
+        let id = field.id()?;
+        if self.ids.contains(&id) {
+            let advice = "Progress is stored by id, so each step needs its own.";
+            field.fail(&format!("an earlier step is also called `{id}`"), advice);
+        }
+        self.ids.push(id.clone());
+        Some(id)
+    }
+
+    fn note_needs(&mut self, step: &Table) {
+        for field in step.list("needs") {
+            let Some(typed) = field.text() else { continue };
+            let (lesson, name) = typed.split_once('/').unwrap_or((self.lesson_id, &typed));
+            if lesson == self.lesson_id && !self.ids.iter().any(|id| id == name) {
+                let advice = did_you_mean(name, self.ids.iter().map(String::as_str));
+                field.fail(&format!("no earlier step is called `{name}`"), &advice);
+            }
+            let target = format!("{lesson}/{name}");
+            self.needs.push(Need { step: self.ids.len(), target, at: field.location() });
+        }
+    }
+}
+
+fn kind(field: Field) -> Option<&'static Kind> {
+    let word = field.text()?;
+    let kind = KINDS.iter().find(|kind| kind.word == word);
+    if kind.is_none() {
+        let advice = did_you_mean(&word, KINDS.iter().map(|kind| kind.word));
+        field.fail(&format!("no kind of step is called `{word}`"), &advice);
+    }
+    kind
+}
+
+fn title_from(id: &str) -> String {
+    let mut title = id.replace(['-', '_'], " ");
+    title[..1].make_ascii_uppercase();
+    title
+}
+
+fn hash(step: &Table) -> String {
+    let said = step.fields().filter(|field| !["id", "needs"].contains(&field.name));
+    let canonical = canonical_table(said.map(|field| (field.name, field.raw())));
+    format!("{:016x}", xxh3_64(canonical.as_bytes()))
+}
+
+fn canonical_table<'a>(entries: impl Iterator<Item = (&'a str, &'a DeValue<'a>)>) -> String {
+    let mut entries: Vec<String> =
+        entries.map(|(key, value)| format!("{key}={}", canonical(value))).collect();
+    entries.sort();
+    format!("{{{}}}", entries.join(","))
+}
+
+/// The value with key order, quoting and line wrapping taken out.
+fn canonical(value: &DeValue) -> String {
+    match value {
+        DeValue::String(text) => {
+            let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            format!("{}:{words}", words.len())
+        }
+        DeValue::Array(items) => {
+            let items: Vec<String> = items.iter().map(|item| canonical(item.get_ref())).collect();
+            format!("[{}]", items.join(","))
+        }
+        DeValue::Table(table) => {
+            canonical_table(table.iter().map(|(key, it)| (key.get_ref().as_ref(), it.get_ref())))
+        }
+        other => plain_value(other).unwrap_or_default().typed(),
+    }
+}

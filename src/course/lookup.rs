@@ -1,0 +1,83 @@
+//! Finding lessons, steps and tracks by name.
+
+use anyhow::{Result, anyhow};
+
+use super::problem::printable;
+use super::{Course, Step, StepRef, Track};
+use crate::report::did_you_mean;
+
+/// A name that leads nowhere, with the advice apart so that a `Problem` can lay it out.
+pub(super) struct Miss {
+    pub message: String,
+    pub advice: String,
+}
+
+impl From<Miss> for anyhow::Error {
+    fn from(miss: Miss) -> anyhow::Error {
+        anyhow!(printable(&format!("{}. {}", miss.message, miss.advice)))
+    }
+}
+
+fn position<'a>(
+    typed: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+    complaint: &str,
+) -> Result<usize, Miss> {
+    known.clone().position(|id| id == typed).ok_or_else(|| Miss {
+        message: format!("{complaint} `{typed}`"),
+        advice: did_you_mean(typed, known),
+    })
+}
+
+impl Course {
+    pub fn step(&self, at: StepRef) -> &Step {
+        &self.lessons[at.lesson].steps[at.step]
+    }
+
+    /// The step named by `lesson/step`, or the first step of `lesson`.
+    pub fn find(&self, place: &str) -> Result<StepRef> {
+        Ok(self.locate(place)?)
+    }
+
+    pub fn track(&self, id: &str) -> Result<&Track> {
+        let known = self.tracks.iter().map(|track| track.id.as_str());
+        Ok(&self.tracks[position(id, known, "no track is called")?])
+    }
+
+    /// A lesson that the track takes only part of counts in proportion to its steps.
+    pub fn minutes(&self, track: &Track) -> u32 {
+        let lessons = track.steps.iter().map(|at| &self.lessons[at.lesson]);
+        let minutes = lessons.map(|lesson| f64::from(lesson.minutes) / lesson.steps.len() as f64);
+        minutes.sum::<f64>().round() as u32
+    }
+
+    pub(super) fn locate(&self, place: &str) -> Result<StepRef, Miss> {
+        let (lesson, step) = place.split_once('/').unwrap_or((place, ""));
+        let known = self.lessons.iter().map(|lesson| lesson.id.as_str());
+        let lesson = position(lesson, known, "no lesson is called")?;
+        let step = if step.is_empty() { 0 } else { self.step_index(lesson, step)? };
+        Ok(StepRef { lesson, step })
+    }
+
+    /// The steps of `lesson`, `lesson/step` or `lesson/first..last`.
+    pub(super) fn stretch(&self, text: &str) -> Result<Vec<StepRef>, Miss> {
+        let (start, end) = text.split_once("..").map_or((text, None), |(a, b)| (a, Some(b)));
+        let StepRef { lesson, step: first } = self.locate(start)?;
+        let last = match end {
+            Some(end) => self.step_index(lesson, end)?,
+            None if start.trim_end_matches('/').contains('/') => first,
+            None => self.lessons[lesson].steps.len() - 1,
+        };
+        if last < first {
+            let advice = "Name the earlier step first.".to_owned();
+            return Err(Miss { message: format!("`{text}` runs backwards"), advice });
+        }
+        Ok((first..=last).map(|step| StepRef { lesson, step }).collect())
+    }
+
+    fn step_index(&self, lesson: usize, id: &str) -> Result<usize, Miss> {
+        let lesson = &self.lessons[lesson];
+        let known = lesson.steps.iter().map(|step| step.id.as_str());
+        position(id, known, &format!("lesson `{}` has no step", lesson.id))
+    }
+}
