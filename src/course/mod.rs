@@ -12,6 +12,8 @@ mod model;
 mod outline;
 mod problem;
 mod quiz;
+#[cfg(test)]
+mod shipped_tests;
 mod template;
 #[cfg(test)]
 mod tests;
