@@ -10,6 +10,7 @@ mod machine;
 mod params;
 mod predictor;
 mod registry;
+mod systolic;
 mod vector_add;
 
 use anyhow::Result;

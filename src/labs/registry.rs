@@ -13,6 +13,7 @@ pub static LABS: &[&Lab] = &[
     &super::machine::LAB,
     &super::vector_add::LAB,
     // TPU
+    &super::systolic::LAB,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {

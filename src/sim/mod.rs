@@ -1,3 +1,5 @@
 //! Simulators: plain data with a step function, the same on every host.
 
 pub mod predictor;
+pub mod replay;
+pub mod systolic;

@@ -1,0 +1,168 @@
+//! What the learner asked for, checked, and the limits on what is simulated.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::LAB;
+use crate::labs::Params;
+use crate::report::Value;
+use crate::sim::systolic::{Dataflow, Job, Matrix, Plan, Spot};
+
+/// Register updates in the longest run that is animated, so that a jump to its end stays short.
+const MOST_WORK_ANIMATED: f64 = 4e8;
+/// The same for a run that every report repeats, to check C.
+const MOST_WORK_CHECKED: f64 = 5e6;
+/// In each of A, B and C.
+const MOST_ENTRIES: u64 = 512 * 512;
+/// With these limits every sum stays below 2^24, and so is exact in `f32`.
+const LONGEST_SUM: usize = 100_000;
+const LONGEST_TYPED_SIDE: usize = 64;
+const LARGEST_ENTRY: i64 = 99;
+const LONGEST_DELAY: usize = 1024;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub plan: Plan,
+    /// Typed matrices. The others are random.
+    pub a: Option<Matrix>,
+    pub b: Option<Matrix>,
+    pub seed: u64,
+    pub follow: Spot,
+}
+
+impl Settings {
+    pub fn read(params: &Params) -> Result<Settings> {
+        let typed = |name| {
+            let value = params.get(name);
+            (!value.is_absent()).then(|| matrix(name, value)).transpose()
+        };
+        let (a, b) = (typed("a")?, typed("b")?);
+        if let (Some(a), Some(b)) = (&a, &b) {
+            let (cols, rows) = (a.cols, b.rows);
+            ensure!(cols == rows, "`a` has {cols} columns, so `b` needs {cols} rows, not {rows}");
+        }
+        let size = |name: &str, typed: Option<usize>| {
+            let asked = params.size(name);
+            let is_default = asked.to_string() == LAB.param(name)?.default;
+            match typed {
+                Some(size) if size != asked && !is_default => {
+                    bail!("`{name}` is {asked}, but the matrices given make it {size}")
+                }
+                _ => Ok(typed.unwrap_or(asked)),
+            }
+        };
+        let sizes = [
+            size("m", a.as_ref().map(|a| a.rows))?,
+            size("n", b.as_ref().map(|b| b.cols))?,
+            size("k", a.as_ref().map(|a| a.cols).or(b.as_ref().map(|b| b.rows)))?,
+        ];
+        let dataflow = Dataflow::from_code(params.text("dataflow")).context("unknown dataflow")?;
+        let mut plan = Plan::new((params.size("rows"), params.size("cols")), sizes, dataflow);
+        if !params.get("skew").is_absent() {
+            plan.skew = skew(params.get("skew"), plan.rows)?;
+        }
+        let follow = output(params.get("follow"), &plan)?;
+        Ok(Settings { plan, a, b, seed: params.int("seed") as u64, follow })
+    }
+
+    /// Takes a new A. A typed B that no longer fits gives way to a random one.
+    pub fn set_a(&mut self, a: Matrix) {
+        (self.plan.m, self.plan.k) = (a.rows, a.cols);
+        self.b.take_if(|b| b.rows != a.cols);
+        self.follow.0 = self.follow.0.min(a.rows - 1);
+        self.a = Some(a);
+    }
+
+    pub fn set_b(&mut self, b: Matrix) {
+        (self.plan.k, self.plan.n) = (b.rows, b.cols);
+        self.a.take_if(|a| a.cols != b.rows);
+        self.follow.1 = self.follow.1.min(b.cols - 1);
+        self.b = Some(b);
+    }
+
+    fn work(&self) -> f64 {
+        let plan = &self.plan;
+        // Feeding an edge costs about as much as updating 32 cells.
+        plan.cycles() as f64 * (plan.cells() + 32 * (plan.rows + plan.cols + 2)) as f64
+    }
+
+    pub fn is_quick_to_check(&self) -> bool {
+        self.work() <= MOST_WORK_CHECKED
+    }
+
+    /// The matrices, unless the run is too large to animate.
+    pub fn job(&self) -> Option<Job> {
+        let Plan { m, n, k, .. } = self.plan;
+        let fits = |(rows, cols): Spot| rows as u64 * cols as u64 <= MOST_ENTRIES;
+        let is_small = [(m, k), (k, n), (m, n)].into_iter().all(fits) && k <= LONGEST_SUM;
+        (is_small && self.work() <= MOST_WORK_ANIMATED).then(|| Job {
+            plan: self.plan.clone(),
+            a: self.a.clone().unwrap_or_else(|| Matrix::random(m, k, 1..=9, self.seed)),
+            b: self.b.clone().unwrap_or_else(|| Matrix::random(k, n, 1..=3, !self.seed)),
+        })
+    }
+}
+
+fn indices(value: &Value) -> Option<Vec<usize>> {
+    value.as_list()?.iter().map(|item| item.as_int()?.try_into().ok()).collect()
+}
+
+fn skew(value: &Value, rows: usize) -> Result<Vec<usize>> {
+    indices(value)
+        .filter(|delays| delays.len() == rows && delays.iter().all(|delay| *delay <= LONGEST_DELAY))
+        .with_context(|| {
+            format!("`skew` needs one delay from 0 to {LONGEST_DELAY} for each of the {rows} rows")
+        })
+}
+
+pub fn output(value: &Value, plan: &Plan) -> Result<Spot> {
+    match indices(value).as_deref() {
+        Some(&[i, j]) if i < plan.m && j < plan.n => Ok((i, j)),
+        _ => bail!(
+            "`follow` needs a row of C from 0 to {} and a column from 0 to {}",
+            plan.m - 1,
+            plan.n - 1
+        ),
+    }
+}
+
+pub fn matrix(name: &str, value: &Value) -> Result<Matrix> {
+    let rows: Option<Vec<&[Value]>> =
+        value.as_list().and_then(|rows| rows.iter().map(Value::as_list).collect());
+    let rows = rows.with_context(|| format!("`{name}` must be rows, such as [[1, 2], [3, 4]]"))?;
+    let cols = rows.first().map_or(0, |row| row.len());
+    ensure!(
+        cols > 0 && cols.max(rows.len()) <= LONGEST_TYPED_SIDE,
+        "`{name}` must have from 1 to {LONGEST_TYPED_SIDE} rows and columns"
+    );
+    let mut entries = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let length = row.len();
+        ensure!(
+            length == cols,
+            "row {index} of `{name}` has length {length}, but row 0 has {cols}"
+        );
+        for entry in *row {
+            let whole = entry.as_int().filter(|n| (-LARGEST_ENTRY..=LARGEST_ENTRY).contains(n));
+            entries.push(whole.with_context(|| {
+                let shown: String = entry.typed().chars().take(20).collect();
+                format!(
+                    "`{name}` takes whole numbers from -{LARGEST_ENTRY} to {LARGEST_ENTRY}, \
+                     not `{shown}`"
+                )
+            })?);
+        }
+    }
+    Ok(Matrix::from_fn(rows.len(), cols, |(row, col)| entries[row * cols + col] as f32))
+}
+
+/// A list typed at a prompt, where brackets and commas are optional.
+pub fn typed_list(reply: &str) -> Value {
+    let words = reply.split([' ', '\t', ',', '[', ']']).filter(|word| !word.is_empty());
+    Value::List(words.map(|word| word.parse().map_or_else(|_| word.into(), Value::Int)).collect())
+}
+
+/// Rows typed at a prompt: `1 2; 3 4` or `[[1, 2], [3, 4]]`.
+pub fn typed_rows(reply: &str) -> Value {
+    let rows = reply.split([';', ']', '\n']).map(typed_list);
+    Value::List(rows.filter(|row| row.as_list().is_some_and(|row| !row.is_empty())).collect())
+}

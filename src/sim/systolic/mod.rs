@@ -1,0 +1,20 @@
+//! A systolic array computing C = A × B, register by register.
+//!
+//! `Plan` is the timetable, in closed form for any size. `Job` adds the matrices and says what
+//! enters at the edges. `Array` moves the values. The timing follows SCALE-Sim, except that
+//! shifting results out of an output-stationary array is counted.
+
+mod array;
+mod job;
+mod matrix;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+pub use array::{Array, Cell};
+pub use job::{Job, Term};
+pub use matrix::Matrix;
+pub use plan::{Dataflow, Fold, Moment, Phase, Plan, Stage};
+
+/// A row and a column, of a matrix or of the array.
+pub type Spot = (usize, usize);

@@ -1,0 +1,102 @@
+use std::sync::Arc;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::sim::replay::Step;
+
+fn start(plan: Plan, seed: u64) -> Array {
+    let a = Matrix::random(plan.m, plan.k, -9..=9, seed);
+    let b = Matrix::random(plan.k, plan.n, -9..=9, !seed);
+    Array::new(Arc::new(Job { plan, a, b }))
+}
+
+fn spots(rows: usize, cols: usize) -> impl Iterator<Item = Spot> {
+    (0..rows).flat_map(move |row| (0..cols).map(move |col| (row, col)))
+}
+
+#[test]
+fn every_scale_sim_case_holds_in_the_simulation() {
+    let reference: serde_json::Value =
+        serde_json::from_str(include_str!("../../../tests/data/systolic.json")).unwrap();
+    let cases = reference["cases"].as_array().unwrap();
+    assert_eq!(cases.len(), 36);
+    for case in cases {
+        let size = |name: &str| case[name].as_u64().unwrap() as usize;
+        let share = |name: &str| case[name].as_f64().unwrap() / 100.0;
+        let dataflow = Dataflow::from_code(case["dataflow"].as_str().unwrap()).unwrap();
+        let plan = Plan::new((size("rows"), size("cols")), ["m", "n", "k"].map(size), dataflow);
+        let mut array = start(plan.clone(), 1);
+        let mut macs = 0;
+        while array.step() {
+            macs += array.busy();
+        }
+        assert_eq!(array.wrong_outputs(), 0, "{case}");
+        let counted = array.cycle() - plan.unload_cycles();
+        assert_eq!(counted, size("compute_cycles") as u64 + 1, "{case}");
+        let utilisation = macs as f64 / (plan.cells() * size("compute_cycles")) as f64;
+        assert!((utilisation - share("overall_utilisation_pct")).abs() < 1e-12, "{case}");
+        assert!((plan.mapping_efficiency() - share("mapping_efficiency_pct")).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn inputs_that_enter_together_give_a_wrong_product() {
+    for dataflow in Dataflow::ALL {
+        let mut array = start(Plan { skew: vec![0; 3], ..Plan::new((3, 3), [3; 3], dataflow) }, 2);
+        while array.step() {}
+        assert!(array.wrong_outputs() >= 5, "{dataflow:?}");
+    }
+}
+
+fn plans() -> impl Strategy<Value = Plan> {
+    ((1..6_usize, 1..6_usize), [1..9_usize, 1..9_usize, 1..9_usize], 0..3_usize)
+        .prop_map(|(array, sizes, dataflow)| Plan::new(array, sizes, Dataflow::ALL[dataflow]))
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(200))]
+
+    #[test]
+    fn the_array_gives_the_product_when_the_timetable_says(plan in plans(), seed: u64) {
+        let mut array = start(plan.clone(), seed);
+        let job = array.job().clone();
+        let mut macs = 0;
+        while array.step() {
+            macs += array.busy();
+            for output in spots(plan.m, plan.n) {
+                if array.cycle() >= plan.finished(output) {
+                    prop_assert_eq!(array.output(output), Some(job.expected(output)));
+                } else if plan.holds_sums() || plan.k <= plan.rows {
+                    prop_assert_eq!(array.output(output), None);
+                }
+            }
+        }
+        prop_assert_eq!(array.wrong_outputs(), 0);
+        let utilisation = macs as f64 / (plan.cells() as f64 * array.cycle() as f64);
+        prop_assert_eq!(utilisation, plan.utilisation());
+    }
+
+    #[test]
+    fn closed_forms_match_the_registers_under_any_skew(
+        plan in plans(),
+        delays in prop::option::of(prop::collection::vec(0..8_usize, 6)),
+        seed: u64,
+    ) {
+        let skew = delays.map_or(plan.skew.clone(), |delays| delays[..plan.rows].to_vec());
+        let plan = Plan { skew, ..plan };
+        let mut array = start(plan.clone(), seed);
+        let job = array.job().clone();
+        let output = (seed as usize % plan.m, (seed >> 8) as usize % plan.n);
+        let terms: Vec<Term> = job.terms(output).collect();
+        while array.step() {
+            prop_assert_eq!(array.busy(), plan.busy(&plan.moment(array.cycle())));
+            if let Some(term) = terms.iter().find(|term| term.cycle == array.cycle()) {
+                let cell = plan.whereabouts(output, array.cycle()).unwrap();
+                prop_assert_eq!(array.cell(cell).factors(), term.factors);
+            }
+        }
+        let sum: f32 = terms.iter().filter_map(|term| term.factors).map(|(x, y)| x * y).sum();
+        prop_assert_eq!(array.output(output).unwrap_or(0.0), sum);
+    }
+}
