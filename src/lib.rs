@@ -2,6 +2,8 @@
 //! the command line, its JSON and the file formats; `docs/architecture.md` is the map.
 #![doc(hidden)]
 
+pub mod cli;
+
 pub mod course;
 
 pub mod cpu;
@@ -19,6 +21,10 @@ pub mod progress;
 pub mod report;
 
 pub mod sim;
+
+pub mod tutor;
+
+pub mod ui;
 
 pub mod worker;
 

@@ -9,6 +9,7 @@ mod listing;
 mod machine;
 mod params;
 mod predictor;
+mod reference;
 mod registry;
 mod systolic;
 mod vector_add;

@@ -4,6 +4,7 @@ mod compact;
 mod event;
 mod history;
 mod reader;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -15,6 +16,7 @@ use etcetera::BaseStrategy;
 
 pub use event::{Happening, StepKey};
 pub use history::{Run, StepRecord};
+pub use settings::{Settings, replace_file};
 
 use event::Event;
 use history::History;

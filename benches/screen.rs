@@ -1,0 +1,144 @@
+//! How quickly and cheaply the real binary draws, seen through a pseudo-terminal. Linux only.
+
+#[cfg(target_os = "linux")]
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/it/support/mod.rs"]
+mod support;
+
+#[cfg(not(target_os = "linux"))]
+fn main() {
+    println!("This benchmark reads /proc, so it runs on Linux only.");
+}
+
+#[cfg(target_os = "linux")]
+fn main() {
+    linux::main();
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::time::{Duration, Instant};
+
+    use crate::support::Learner;
+    use crate::support::pty::Session;
+
+    const LESSON_HEAD: &str = "format = 1\nid = 'bench'\ntitle = 'Bench'\nminutes = 1\n";
+
+    pub fn main() {
+        let learner = Learner::new();
+        let first_frame = |_| {
+            let start = Instant::now();
+            let mut session = learner.open(&["open", "branching"]);
+            let taken = milliseconds(start);
+            session.send("]q");
+            session.wait_for_exit();
+            taken
+        };
+        let starts: Vec<f64> = (0..2000).map(first_frame).collect();
+        show(
+            "first frame, median of the first 100 runs",
+            percentile(&starts[..100], 0.5),
+            "ms",
+            30.0,
+        );
+        show("first frame, median after 1,900 runs", percentile(&starts[1900..], 0.5), "ms", 30.0);
+
+        let mut session = learner.open(&["open", "branching/measure"]);
+        show(
+            "key to frame, 99th percentile",
+            percentile(&toggle_help(&mut session, 1000), 0.99),
+            "ms",
+            16.0,
+        );
+        session.send("s");
+        session.wait_for("Esc cancel");
+        show(
+            "key to frame while a lab runs, 99th percentile",
+            percentile(&toggle_help(&mut session, 300), 0.99),
+            "ms",
+            16.0,
+        );
+        session.wait_for("r run again");
+        while session.pump(Duration::from_millis(100)) {}
+        let (bytes, running) = (session.written.len(), time_on_cpu(&session));
+        session.pump(Duration::from_secs(3));
+        show("written in 3 idle seconds", (session.written.len() - bytes) as f64, "bytes", 0.0);
+        show("CPU time in 3 idle seconds", time_on_cpu(&session) - running, "ms", 0.0);
+        show("peak resident memory after a lab", peak_megabytes(&session), "MB", 15.0);
+
+        for (name, params) in [
+            ("default", ""),
+            ("16x16", "rows=16,cols=16,m=16,n=16,k=16"),
+            ("128x128", "rows=128,cols=128,m=128,n=128,k=128"),
+        ] {
+            learner.write("bench/bench.toml", format!("{LESSON_HEAD}[[step]]\nid='a'\nkind='lab'\ntext='x'\nlab='systolic'\nparams={{{params}}}"));
+            let mut session = learner.open(&[
+                "--course",
+                learner.home.path().join("bench").to_str().unwrap(),
+                "open",
+                "bench",
+            ]);
+            session.send("r");
+            session.wait_for("paused");
+            let mut most = 0;
+            while !session.screen().contains("Enter explain") {
+                let before = session.written.len();
+                session.send("\x1b[C");
+                session.pump(Duration::from_secs(1));
+                while session.pump(Duration::from_millis(2)) {}
+                most = most.max(session.written.len() - before);
+            }
+            show(&format!("largest systolic step, {name} array"), most as f64, "bytes", 2000.0);
+            show(
+                &format!("peak resident memory, {name} array"),
+                peak_megabytes(&session),
+                "MB",
+                15.0,
+            );
+        }
+    }
+
+    /// Opens and closes the help page, which redraws the whole screen, at a typist's pace.
+    fn toggle_help(session: &mut Session, presses: usize) -> Vec<f64> {
+        let press = |count: usize| {
+            while session.pump(Duration::from_millis(3)) {}
+            let start = Instant::now();
+            session.send("?");
+            session.wait_for(if count.is_multiple_of(2) { "Esc close" } else { "? help" });
+            milliseconds(start)
+        };
+        (0..presses).map(press).collect()
+    }
+
+    fn milliseconds(start: Instant) -> f64 {
+        start.elapsed().as_secs_f64() * 1e3
+    }
+
+    fn percentile(samples: &[f64], share: f64) -> f64 {
+        let mut sorted = samples.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        sorted[((sorted.len() - 1) as f64 * share).round() as usize]
+    }
+
+    /// Milliseconds, over all threads.
+    fn time_on_cpu(session: &Session) -> f64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", session.pid())).unwrap();
+        let statistics = threads.map(|thread| {
+            std::fs::read_to_string(thread.unwrap().path().join("schedstat")).unwrap()
+        });
+        statistics.map(|line| line.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e6).sum()
+    }
+
+    fn peak_megabytes(session: &Session) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", session.pid())).unwrap();
+        let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
+    }
+
+    fn show(what: &str, value: f64, unit: &str, target: f64) {
+        println!(
+            "{what:50} {value:8.1} {unit:5}  target {target}{}",
+            if value > target { "  MISSED" } else { "" }
+        );
+    }
+}

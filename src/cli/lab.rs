@@ -1,0 +1,73 @@
+//! `hwtutor lab`.
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use super::{Finding, Options};
+use crate::labs::{self, LABS, Lab, Params};
+use crate::report::{Line, Report, grid, markdown};
+use crate::worker::{Request, own_program, run_to_end};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The lab to run; leave it out to list them
+    name: Option<String>,
+    /// Parameters, with values as in TOML; bare words are strings
+    #[arg(value_name = "KEY=VALUE")]
+    params: Vec<String>,
+    /// Describe the lab's parameters and metrics instead of running it
+    #[arg(long)]
+    describe: bool,
+}
+
+pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
+    let output = options.output();
+    let (width, glyphs) = (output.viewport.width, output.viewport.glyphs);
+    let named = arguments.name.as_deref().map(labs::find).transpose()?;
+    match named {
+        Some(lab) if !arguments.describe => {
+            let params = lab.parse_params(&arguments.params)?;
+            let report = run_lab(options, lab, &params)?;
+            if options.json {
+                output.json(&json!({ "lab": lab.name, "params": params.values(), "metrics": report.metrics, "sources": lab.sources(), "warnings": report.warnings }))?;
+            } else {
+                output.lines(&[report.lines(output.viewport), metric_table(lab, &report, width)].join(&Line::default()))?;
+            }
+        }
+        Some(lab) if options.json => output.json(&describe_json(lab))?,
+        Some(lab) => output.lines(&markdown(&lab.reference(), width, glyphs))?,
+        None if options.json => output.json(&json!({ "labs": LABS.iter().map(|lab| describe_json(lab)).collect::<Vec<serde_json::Value>>() }))?,
+        None => {
+            let rows: Vec<Vec<Line>> = LABS.iter().map(|lab| vec![lab.name.into(), lab.summary.into()]).collect();
+            let advice = "Run one with `hwtutor lab NAME key=value`; add --describe for its parameters.";
+            output.lines(&[grid(&["lab".into(), "what it does".into()], &rows, width), vec![advice.into()]].join(&Line::default()))?;
+        }
+    }
+    Ok(Finding::Fine)
+}
+
+/// Runs a lab in the process that it belongs in.
+pub fn run_lab(options: &Options, lab: &Lab, params: &Params) -> Result<Report> {
+    let request = Request::Run {
+        lab: lab.name.to_owned(),
+        params: params.values().clone(),
+        setup: options.setup(),
+    };
+    let program = own_program()?;
+    options.output().with_progress(|on_update| run_to_end(lab.place, program, request, on_update))
+}
+
+fn metric_table(lab: &Lab, report: &Report, width: usize) -> Vec<Line> {
+    let row = |(metric, value): (&labs::Metric, _)| {
+        vec![metric.name.into(), metric.show(value).into(), metric.source.word().into()]
+    };
+    let rows: Vec<Vec<Line>> = lab.metrics.iter().zip(report.metrics.values()).map(row).collect();
+    grid(&["metric", "value", "source"].map(Line::from), &rows, width)
+}
+
+fn describe_json(lab: &Lab) -> serde_json::Value {
+    let params = lab.params.iter().map(|param| json!({ "name": param.name, "allowed": param.allowed(), "default": param.parse(param.default).ok(), "help": param.help }));
+    let metrics = lab.metrics.iter().map(|metric| json!({ "name": metric.name, "unit": metric.unit, "source": metric.source, "help": metric.help }));
+    json!({ "name": lab.name, "summary": lab.summary, "params": params.collect::<Vec<serde_json::Value>>(), "metrics": metrics.collect::<Vec<serde_json::Value>>() })
+}

@@ -1,0 +1,125 @@
+//! The command line: arguments here, and one file per subcommand.
+
+mod doctor;
+mod lab;
+mod list;
+mod output;
+mod tutor;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+use self::output::Output;
+use crate::course::{Course, Loaded};
+use crate::labs::Setup;
+use crate::progress::default_data_dir;
+use crate::ui::Theme;
+
+/// Learn why the same code runs so differently on a CPU, a GPU and a TPU.
+///
+/// With no command, the tutor opens where you left off.
+#[derive(Parser)]
+#[command(name = "hwtutor", version)]
+struct Cli {
+    #[command(flatten)]
+    options: Options,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+struct Options {
+    /// Add this folder's lessons to the built-in course
+    #[arg(long, global = true, value_name = "DIR")]
+    course: Option<PathBuf>,
+    /// Keep progress here instead of in the XDG data directory
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Follow this track through the course
+    #[arg(long, global = true, value_name = "ID")]
+    track: Option<String>,
+    /// Use the adapter with this in its name, or `none`
+    #[arg(long, global = true, value_name = "NAME")]
+    adapter: Option<String>,
+    /// Draw with ASCII characters only
+    #[arg(long, global = true)]
+    ascii: bool,
+    /// Report as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the tutor at a lesson or a step
+    Open {
+        #[arg(value_name = "LESSON[/STEP]")]
+        place: String,
+    },
+    /// List the lessons, their steps and your progress
+    List,
+    /// Describe this machine, and say what to install for a GPU
+    Doctor,
+    /// List the labs, or run one
+    Lab(lab::Arguments),
+    #[command(hide = true)]
+    Worker,
+}
+
+impl Options {
+    fn theme(&self) -> Theme {
+        Theme::detect(self.ascii, |name| std::env::var(name).ok())
+    }
+
+    fn output(&self) -> Output {
+        Output::new(self.theme().glyphs)
+    }
+
+    fn setup(&self) -> Setup {
+        Setup { adapter: self.adapter.clone() }
+    }
+
+    fn data_dir(&self) -> Result<PathBuf> {
+        self.data_dir.clone().map_or_else(default_data_dir, Ok)
+    }
+
+    /// The course, after printing whatever is wrong with it, and how many problems there were.
+    fn load_course(&self) -> Result<(Course, usize)> {
+        let Loaded { course, problems } = Course::load(self.course.as_deref())?;
+        for problem in &problems {
+            self.output().complain(&format!("{problem}\n"));
+        }
+        Ok((course, problems.len()))
+    }
+}
+
+/// Whether the thing that a command checked was right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Finding {
+    Fine,
+    Wrong,
+}
+
+pub fn main() -> ExitCode {
+    let Cli { options, command } = Cli::parse();
+    let result = match command {
+        None => tutor::run(&options, None),
+        Some(Command::Open { place }) => tutor::run(&options, Some(&place)),
+        Some(Command::List) => list::run(&options),
+        Some(Command::Doctor) => doctor::run(&options),
+        Some(Command::Lab(arguments)) => lab::run(&options, &arguments),
+        Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),
+    };
+    match result {
+        Ok(Finding::Fine) => ExitCode::SUCCESS,
+        Ok(Finding::Wrong) => ExitCode::from(1),
+        Err(error) => {
+            options.output().complain(&format!("hwtutor: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

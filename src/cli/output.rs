@@ -1,0 +1,68 @@
+//! Printing: plain and safe text, with diagnostics on stderr.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::labs::Update;
+use crate::report::{Glyphs, Line, Viewport, plain_text, progress_bar};
+
+/// Wider lines are hard to read even where they fit.
+const WIDEST: usize = 100;
+
+pub struct Output {
+    pub viewport: Viewport,
+}
+
+impl Output {
+    pub fn new(glyphs: Glyphs) -> Output {
+        let columns = io::stdout().is_terminal().then(crate::ui::terminal_size).flatten();
+        let width = columns.map_or(0, |size| size.0).clamp(80, WIDEST) - 1;
+        Output { viewport: Viewport { width, glyphs, ..Viewport::SMALLEST } }
+    }
+
+    pub fn lines(&self, lines: &[Line]) -> Result<()> {
+        print(&plain_text(lines, self.viewport.glyphs))
+    }
+
+    pub fn json(&self, value: &impl Serialize) -> Result<()> {
+        print(&(serde_json::to_string(value)? + "\n"))
+    }
+
+    pub fn complain(&self, message: &str) {
+        let lines: Vec<Line> =
+            self.viewport.glyphs.prose(message).split('\n').map(Line::from).collect();
+        // There is nowhere left to report a failure to write to stderr.
+        let _ = io::stderr().write_all(plain_text(&lines, self.viewport.glyphs).as_bytes());
+    }
+
+    /// Runs `work` with a progress bar on stderr, if a person is watching it.
+    pub fn with_progress<T>(&self, work: impl FnOnce(&mut dyn FnMut(Update)) -> T) -> T {
+        let mut has_drawn = false;
+        let draw = |line: Line| {
+            let text = self.viewport.glyphs.cells(&line.clipped(70).padded(70).text());
+            let _ = write!(io::stderr(), "\r{text}\r");
+        };
+        let result = work(&mut |update| {
+            if let (Update::Progress { share, doing }, true) = (update, io::stderr().is_terminal())
+            {
+                draw(progress_bar(share, 20).then(format!(" {doing}").into()));
+                has_drawn = true;
+            }
+        });
+        if has_drawn {
+            draw(Line::default());
+        }
+        result
+    }
+}
+
+/// A reader that stops early, such as `head`, is not an error.
+fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the output"),
+    }
+}

@@ -1,0 +1,58 @@
+//! `hwtutor` and `hwtutor open`.
+
+use std::io::{IsTerminal, stdin, stdout};
+
+use anyhow::{Result, bail};
+
+use super::{Finding, Options};
+use crate::course::StepRef;
+use crate::tutor::Tutor;
+use crate::ui::{self, App, Launcher};
+use crate::worker::own_program;
+
+pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
+    let (course, problems) = options.load_course()?;
+    let wanted = place.map(|place| course.find(place)).transpose()?;
+    require_terminal()?;
+    let mut warnings: Vec<String> = Vec::new();
+    let unsaved =
+        |error: &anyhow::Error| warnings.push(format!("progress will not be saved: {error:#}"));
+    let mut tutor = Tutor::new(course, options.data_dir().inspect_err(unsaved).ok());
+    if let Some(track) = &options.track {
+        tutor.choose_track(track)?;
+    }
+    if problems > 0 {
+        warnings.push(format!("problems in the course's files: {problems}. What they affect is left out; `hwtutor list` shows them"));
+    }
+    let start = wanted.or_else(|| resume(&tutor));
+    let theme = options.theme();
+    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup()), theme.glyphs);
+    if let Some(at) = start {
+        app.open(at);
+    }
+    for warning in &warnings {
+        app.warn(warning);
+    }
+    ui::run(theme, app).map(|()| Finding::Fine)
+}
+
+/// The step that was open last, unless it ended a lesson or is off the track: then the map.
+fn resume(tutor: &Tutor) -> Option<StepRef> {
+    let at = tutor.last_visited()?;
+    let ended_lesson = tutor.neighbour(at, 1).is_none() && tutor.status(at).is_done();
+    (!ended_lesson && tutor.track().steps.contains(&at)).then_some(at)
+}
+
+fn require_terminal() -> Result<()> {
+    let is_dumb = std::env::var("TERM").is_ok_and(|name| name == "dumb");
+    if is_dumb || !stdin().is_terminal() || !stdout().is_terminal() {
+        bail!(
+            "the tutor needs a terminal that can move its cursor (over SSH, use `ssh -t`).\n\
+             These commands work without one:\n  \
+             hwtutor list                    lessons and progress\n  \
+             hwtutor lab [NAME key=value]    list the labs, or run one\n  \
+             hwtutor doctor                  what this machine has"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! Choices that outlast a run, in one small file that is replaced whole.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+const FILE: &str = "settings.json";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub track: Option<String>,
+    /// Keys of a later release, kept as they are.
+    #[serde(flatten)]
+    unknown: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Settings {
+    /// The defaults if the file is missing or damaged: it holds nothing that cannot be chosen again.
+    pub fn read(dir: &Path) -> Settings {
+        let bytes = std::fs::read(dir.join(FILE)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn change(dir: &Path, change: impl FnOnce(&mut Settings)) -> Result<()> {
+        let mut settings = Settings::read(dir);
+        change(&mut settings);
+        replace_file(&dir.join(FILE), &serde_json::to_vec_pretty(&settings)?)
+    }
+}
+
+/// Leaves either the old contents or the new ones, whenever the process dies.
+pub fn replace_file(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(contents)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot save {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_keeps_the_keys_of_a_later_release() {
+        let dir = tempfile::tempdir().unwrap();
+        std::fs::write(dir.path().join(FILE), r#"{"later": 1}"#).unwrap();
+        Settings::change(dir.path(), |settings| settings.track = Some("taster".into())).unwrap();
+        let settings = Settings::read(dir.path());
+        assert_eq!(settings.track.as_deref(), Some("taster"));
+        assert_eq!(settings.unknown["later"], 1);
+    }
+}

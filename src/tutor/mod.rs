@@ -1,0 +1,104 @@
+//! A learner's state: where they are, what an answer earns and what comes next.
+
+mod experiment;
+mod help;
+mod quiz;
+mod route;
+
+use std::path::PathBuf;
+
+pub use experiment::{Foresight, judge_prediction, read_prediction};
+pub use help::Help;
+pub use quiz::{Answer, Feedback, shuffled_order};
+pub use route::Tally;
+
+use crate::course::{Course, Step, StepKind, StepRef};
+use crate::progress::{Happening, Journal, Settings, StepKey, StepRecord};
+
+pub struct Tutor {
+    pub course: Course,
+    pub journal: Journal,
+    data_dir: Option<PathBuf>,
+    track: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    New,
+    Skipped,
+    Done,
+    /// Done, and changed by its author since.
+    Updated,
+}
+
+impl Status {
+    pub fn is_done(self) -> bool {
+        matches!(self, Status::Done | Status::Updated)
+    }
+}
+
+impl Tutor {
+    /// With no data folder, progress lasts only as long as the process.
+    pub fn new(course: Course, data_dir: Option<PathBuf>) -> Tutor {
+        let journal = data_dir.as_deref().map_or_else(Journal::in_memory, Journal::open);
+        let chosen = data_dir.as_deref().and_then(|dir| Settings::read(dir).track);
+        let track = course.tracks.iter().position(|track| Some(&track.id) == chosen.as_ref());
+        Tutor { course, journal, data_dir, track: track.unwrap_or(0) }
+    }
+
+    pub fn step(&self, at: StepRef) -> &Step {
+        self.course.step(at)
+    }
+
+    pub fn record(&self, at: StepRef) -> &StepRecord {
+        self.journal.step(&self.key(at))
+    }
+
+    pub fn status(&self, at: StepRef) -> Status {
+        let record = self.record(at);
+        let has_changed = record.done_hash.as_ref().is_some_and(|hash| *hash != self.step(at).hash);
+        match (record.done, record.skipped) {
+            (true, _) if has_changed => Status::Updated,
+            (true, _) => Status::Done,
+            (false, true) => Status::Skipped,
+            (false, false) => Status::New,
+        }
+    }
+
+    pub fn visit(&mut self, at: StepRef) {
+        if self.journal.last_visit() != Some(&self.key(at)) {
+            self.log(at, Happening::Visit);
+        }
+    }
+
+    /// Moves on from a step. That completes a reading, and skips anything else left undone.
+    pub fn pass(&mut self, at: StepRef) {
+        if matches!(self.step(at).kind, StepKind::Read) {
+            self.complete(at);
+        } else if self.status(at) == Status::New {
+            self.log(at, Happening::Skip);
+        }
+    }
+
+    fn complete(&mut self, at: StepRef) {
+        if self.status(at) != Status::Done {
+            self.log(at, Happening::Done);
+        }
+    }
+
+    fn log(&mut self, at: StepRef, happening: Happening) {
+        self.journal.record(&self.key(at), &self.course.step(at).hash, happening);
+    }
+
+    fn key(&self, at: StepRef) -> StepKey {
+        let lesson = &self.course.lessons[at.lesson];
+        StepKey {
+            course: lesson.course_id.clone(),
+            lesson: lesson.id.clone(),
+            step: self.step(at).id.clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests;

@@ -1,0 +1,169 @@
+//! Which screen is open, and what every screen shares.
+
+use std::time::Instant;
+
+use super::help::HelpPage;
+use super::input::Input;
+use super::keys::{Command, Keymap, Typing};
+use super::lesson::{Exit, LessonView};
+use super::link::{Launcher, Wake};
+use super::map::Map;
+use super::marks::sentence;
+use super::page::{Picture, body_room, too_small};
+use crate::course::StepRef;
+use crate::report::{Glyphs, Line, Style, Viewport, hanging, wrap};
+use crate::tutor::Tutor;
+
+enum Screen {
+    Map(Map),
+    Lesson(Box<LessonView>),
+}
+
+/// What only the owner of the terminal can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Quit,
+    Repaint,
+    Suspend,
+}
+
+pub struct App {
+    pub tutor: Tutor,
+    launcher: Launcher,
+    glyphs: Glyphs,
+    size: (usize, usize),
+    screen: Screen,
+    help: Option<HelpPage>,
+    /// Shown until the next key.
+    notices: Vec<(Line, String)>,
+}
+
+impl App {
+    /// Opens on the map.
+    pub fn new(tutor: Tutor, launcher: Launcher, glyphs: Glyphs) -> App {
+        let screen = Screen::Map(Map::new(tutor.next_to_do(tutor.last_visited())));
+        App { tutor, launcher, glyphs, size: (80, 24), screen, help: None, notices: Vec::new() }
+    }
+
+    pub(super) fn wake_with(&mut self, wake: Wake) {
+        self.launcher.wake = wake;
+    }
+
+    pub fn open(&mut self, at: StepRef) {
+        self.tutor.journal.refresh();
+        self.tutor.visit(at);
+        self.screen = Screen::Lesson(Box::new(LessonView::new(at, &self.tutor)));
+    }
+
+    pub fn warn(&mut self, message: &str) {
+        self.notices.push((Line::styled("! ", Style::WARN), sentence(message)));
+    }
+
+    pub fn resize(&mut self, size: (usize, usize)) {
+        self.size = size;
+    }
+
+    fn room(&self) -> Option<Viewport> {
+        body_room(self.size.0, self.size.1, self.glyphs)
+    }
+
+    /// When `advance` has something to do without any event.
+    pub fn deadline(&self) -> Option<Instant> {
+        match &self.screen {
+            Screen::Lesson(view) if self.help.is_none() => view.deadline(),
+            _ => None,
+        }
+    }
+
+    /// Takes in what labs have sent, and moves animations on.
+    pub fn advance(&mut self, now: Instant) {
+        if let (Some(room), Screen::Lesson(view)) = (self.room(), &mut self.screen) {
+            view.advance(now, room, &mut self.tutor, &self.launcher);
+        }
+        for warning in self.tutor.journal.take_warnings() {
+            self.warn(&warning);
+        }
+    }
+
+    fn keymap(&self) -> Keymap {
+        let mut keymap = Keymap::default();
+        match (&self.help, &self.screen) {
+            _ if self.room().is_none() => {}
+            (Some(help), _) => help.bind(&mut keymap),
+            (None, Screen::Map(map)) => map.bind(&mut keymap, &self.tutor),
+            (None, Screen::Lesson(view)) => view.bind(&mut keymap, &self.tutor),
+        }
+        keymap.show(Command::Help, "help");
+        keymap.bind([Command::Quit, Command::Repaint]);
+        keymap.bind(cfg!(unix).then_some(Command::Suspend));
+        keymap
+    }
+
+    pub fn handle(&mut self, input: Input) -> Option<Effect> {
+        self.notices.clear();
+        let keymap = self.keymap();
+        let command = match input {
+            Input::Key(key) => keymap.resolve(key)?,
+            // Outside a field, pasted letters must not act as commands.
+            Input::Paste(text) => (keymap.typing != Typing::Off).then_some(Command::Paste(text))?,
+        };
+        match (command, &mut self.help) {
+            (Command::Repaint, _) => return Some(Effect::Repaint),
+            (Command::Suspend, _) => return Some(Effect::Suspend),
+            (Command::Quit, None) => return Some(Effect::Quit),
+            (Command::Help, None) => self.help = Some(HelpPage::new(&keymap)),
+            (command, Some(help)) => {
+                if !help.scroll.obey(&command) {
+                    self.help = None;
+                }
+            }
+            (command, None) => self.obey(&command),
+        }
+        // Typed-ahead keys must meet the state and layout that the learner would have seen.
+        self.advance(Instant::now());
+        self.draw();
+        None
+    }
+
+    fn obey(&mut self, command: &Command) {
+        let exit = match &mut self.screen {
+            Screen::Map(map) => Ok(map.obey(command, &mut self.tutor).map(Exit::Step)),
+            Screen::Lesson(view) => view.obey(command, &mut self.tutor, &self.launcher),
+        };
+        match exit {
+            Ok(None) => {}
+            Ok(Some(Exit::Step(at))) => self.open(at),
+            Ok(Some(Exit::Map(from))) => self.show_map(self.tutor.next_to_do(Some(from))),
+            Ok(Some(Exit::End(at))) => {
+                let tally = self.tutor.tally(&self.tutor.steps_around(at));
+                let title = &self.tutor.course.lessons[at.lesson].title;
+                let summary =
+                    format!("End of \"{title}\": {} of {} steps done.", tally.done, tally.steps);
+                self.notices.push((Line::styled("● ", Style::GOOD), summary));
+                self.show_map(self.tutor.after_lesson(at.lesson));
+            }
+            Err(error) => self.warn(&format!("{error:#}")),
+        }
+    }
+
+    fn show_map(&mut self, next: Option<StepRef>) {
+        self.tutor.journal.refresh();
+        self.screen = Screen::Map(Map::new(next));
+    }
+
+    pub fn draw(&mut self) -> Picture {
+        let Some(room) = self.room() else { return too_small(self.size.0, self.size.1) };
+        let page = match (&mut self.help, &mut self.screen) {
+            (Some(help), _) => help.draw(room),
+            (None, Screen::Map(map)) => map.draw(room, &self.tutor),
+            (None, Screen::Lesson(view)) => view.draw(room, &self.tutor),
+        };
+        let notice = self.notices.iter().flat_map(|(mark, text)| {
+            hanging(
+                mark.clone(),
+                wrap(&Line::styled(room.glyphs.prose(text), Style::STRONG), room.width - 2),
+            )
+        });
+        page.compose(room, &self.keymap(), notice.collect())
+    }
+}

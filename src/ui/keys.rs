@@ -1,0 +1,248 @@
+//! The one key table. Bindings, the footer and the help page all come from it.
+
+use super::input::Key;
+use crate::report::{ControlKey, Line, Style};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Confirm,
+    Back,
+    Up,
+    Down,
+    Left,
+    Right,
+    Toggle,
+    /// One of this many choices by its number; once resolved, the index picked.
+    Pick(usize),
+    NextField,
+    PreviousField,
+    Restore,
+    NextStep,
+    PreviousStep,
+    ScrollUp,
+    ScrollDown,
+    PageUp,
+    PageDown,
+    Top,
+    Bottom,
+    Hint,
+    Edit,
+    Run,
+    SkipPrediction,
+    Cancel,
+    SwitchPane,
+    Track,
+    StepBack,
+    StepForward,
+    Play,
+    Faster,
+    Slower,
+    First,
+    Last,
+    GoTo,
+    Control(ControlKey),
+    Type(Key),
+    Paste(String),
+    Help,
+    Repaint,
+    Suspend,
+    Quit,
+}
+
+impl Command {
+    /// Its keys, the one for the footer first, and what the help page says of it.
+    fn entry(&self) -> (Vec<Key>, &'static str) {
+        use Key::{Char, Ctrl};
+        let (keys, help): (&[Key], &str) = match *self {
+            Command::Confirm => (&[Key::Enter], ""),
+            Command::Back => (&[Key::Esc], ""),
+            Command::Up => (&[Key::Up, Char('k')], "move up"),
+            Command::Down => (&[Key::Down, Char('j')], "move down"),
+            Command::Left => (&[Key::Left], ""),
+            Command::Right => (&[Key::Right], ""),
+            Command::Toggle => (&[Char(' ')], ""),
+            Command::Pick(count) => {
+                return (('1'..='9').take(count).map(Char).collect(), "move to that choice");
+            }
+            Command::NextField => (&[Key::Down, Key::Tab], "next setting"),
+            Command::PreviousField => (&[Key::Up, Key::BackTab], "previous setting"),
+            Command::Restore => (&[Ctrl('r')], "restore the lesson's values"),
+            Command::NextStep => (&[Char(']'), Key::Right], "next step, done or not"),
+            Command::PreviousStep => (&[Char('['), Key::Left], "previous step"),
+            Command::ScrollUp => (&[Key::Up, Char('k')], "scroll up a line"),
+            Command::ScrollDown => (&[Key::Down, Char('j')], "scroll down a line"),
+            Command::PageUp => (&[Key::PageUp, Char('b')], "page up"),
+            Command::PageDown => (&[Char(' '), Key::PageDown], "page down"),
+            Command::Top => (&[Char('g'), Key::Home], "go to the top"),
+            Command::Bottom => (&[Char('G'), Key::End], "go to the bottom"),
+            Command::Hint => (&[Char('h')], "show the next hint, then the answer"),
+            Command::Edit => (&[Char('e')], "change the lab's settings"),
+            Command::Run => (&[Char('r')], "run the lab again"),
+            Command::SkipPrediction => (&[Char('s')], "run without predicting"),
+            Command::Cancel => (&[Key::Esc, Ctrl('c')], "stop the lab"),
+            Command::SwitchPane => (&[Key::Tab], "switch between the text and the lab"),
+            Command::Track => (&[Char('t')], "choose another track"),
+            Command::StepBack => (&[Key::Left], "one step back"),
+            Command::StepForward => (&[Key::Right], "one step forward"),
+            Command::Play => (&[Char(' ')], "play or pause"),
+            Command::Faster => (&[Char('+'), Char('=')], "play faster"),
+            Command::Slower => (&[Char('-')], "play slower"),
+            Command::First => (&[Char('g'), Key::Home], "go to the start"),
+            Command::Last => (&[Char('G'), Key::End], "go to the end"),
+            Command::GoTo => (&[Char(':')], "go to a step by number"),
+            Command::Control(key) => return (vec![key.into()], ""),
+            Command::Type(_) | Command::Paste(_) => (&[], ""),
+            Command::Help => (&[Char('?')], "show the keys that work here"),
+            Command::Repaint => (&[Ctrl('l')], "repaint the screen"),
+            Command::Suspend => (&[Ctrl('z')], "suspend; `fg` comes back"),
+            Command::Quit => (&[Char('q'), Ctrl('c')], "quit; progress is already saved"),
+        };
+        (keys.to_vec(), help)
+    }
+}
+
+/// Which keys a text field takes before any binding sees them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Typing {
+    #[default]
+    Off,
+    /// An empty number field. No number starts with a letter, so letters are still commands.
+    NumberStart,
+    /// A number that may go on with a unit.
+    Number,
+    Text,
+}
+
+impl Typing {
+    fn takes(self, key: Key) -> bool {
+        let edits = matches!(
+            key,
+            Key::Backspace
+                | Key::Delete
+                | Key::Left
+                | Key::Right
+                | Key::Home
+                | Key::End
+                | Key::Ctrl('u')
+        );
+        match (self, key) {
+            (Typing::NumberStart, Key::Char(character)) => {
+                character.is_ascii_digit() || ".-".contains(character)
+            }
+            (Typing::Off | Typing::NumberStart, _) => false,
+            (Typing::Number, Key::Char(character)) => !"?[]".contains(character),
+            (_, Key::Char(_)) => true,
+            _ => edits,
+        }
+    }
+}
+
+struct Binding {
+    command: Command,
+    /// Only those that nothing earlier has taken.
+    keys: Vec<Key>,
+    label: String,
+    help: &'static str,
+}
+
+/// The keys that work now. Where two commands want a key, the first added has it.
+#[derive(Default)]
+pub struct Keymap {
+    pub typing: Typing,
+    bindings: Vec<Binding>,
+}
+
+impl Keymap {
+    /// Binds a command and lists it in the footer, if there is room, as `label`.
+    pub fn show(&mut self, command: Command, label: &str) {
+        let (mut keys, help) = command.entry();
+        keys.retain(|key| self.resolve(*key).is_none());
+        if !keys.is_empty() {
+            self.bindings.push(Binding { command, keys, label: label.to_owned(), help });
+        }
+    }
+
+    /// Binds commands that only the help page lists.
+    pub fn bind(&mut self, commands: impl IntoIterator<Item = Command>) {
+        for command in commands {
+            self.show(command, "");
+        }
+    }
+
+    pub fn resolve(&self, key: Key) -> Option<Command> {
+        if self.typing.takes(key) {
+            return Some(Command::Type(key));
+        }
+        self.bindings.iter().find_map(|binding| {
+            let index = binding.keys.iter().position(|bound| *bound == key)?;
+            Some(match &binding.command {
+                Command::Pick(_) => Command::Pick(index),
+                other => other.clone(),
+            })
+        })
+    }
+
+    /// As many labelled keys as fit, always ending with help.
+    pub fn footer(&self, width: usize) -> Line {
+        let (help, rest): (Vec<&Binding>, Vec<&Binding>) = self
+            .bindings
+            .iter()
+            .filter(|binding| !binding.label.is_empty())
+            .partition(|binding| binding.command == Command::Help);
+        let entry = |group: &[&Binding]| {
+            let names: Vec<String> =
+                group.iter().map(|binding| binding.keys[0].to_string()).collect();
+            let names = if names == ["Up", "Down", "Left", "Right"] {
+                "Arrows".to_owned()
+            } else {
+                names.join("/")
+            };
+            Line::styled(names, Style::HEADING).with(format!(" {}", group[0].label), Style::PLAIN)
+        };
+        let ending = if help.is_empty() { Line::default() } else { entry(&help) };
+        let mut footer = Line::default();
+        for entry in rest.chunk_by(|one, next| one.label == next.label).map(entry) {
+            if footer.width() + entry.width() + 2 + ending.width() <= width {
+                footer = footer.then(entry).with("  ", Style::PLAIN);
+            }
+        }
+        footer.padded(width.saturating_sub(ending.width())).then(ending)
+    }
+
+    /// Every binding as its keys and a description.
+    pub fn described(&self) -> Vec<(String, String)> {
+        let describe = |binding: &Binding| {
+            let names: Vec<String> = binding.keys.iter().map(Key::to_string).collect();
+            let names = match (&binding.command, names.last()) {
+                (Command::Pick(_), Some(last)) => format!("1 to {last}"),
+                _ => names.join(", "),
+            };
+            (
+                names,
+                if binding.help.is_empty() {
+                    binding.label.clone()
+                } else {
+                    binding.help.to_owned()
+                },
+            )
+        };
+        self.bindings.iter().map(describe).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_footer_and_help_never_name_a_key_that_does_something_else() {
+        let mut keymap = Keymap { typing: Typing::Number, ..Keymap::default() };
+        keymap.show(Command::Cancel, "stop");
+        keymap.show(Command::Hint, "hint");
+        keymap.show(Command::Back, "map");
+        keymap.show(Command::Help, "help");
+        assert_eq!(keymap.footer(24).text(), "Esc stop          ? help");
+        assert_eq!(keymap.resolve(Key::Char('h')), Some(Command::Type(Key::Char('h'))));
+        assert_eq!(keymap.described().len(), 2);
+    }
+}

@@ -1,0 +1,79 @@
+//! Committing to a guess before a lab runs.
+
+use anyhow::Result;
+
+use super::chooser::{Chooser, bind_number, edit_number, write_number};
+use crate::course::Prediction;
+use crate::labs::Metric;
+use crate::report::{Line, Style};
+use crate::tutor::read_prediction;
+use crate::ui::document::Document;
+use crate::ui::field::Field;
+use crate::ui::keys::{Command, Keymap};
+
+pub struct PredictionSheet {
+    prediction: Prediction,
+    chooser: Chooser,
+    field: Field,
+}
+
+impl PredictionSheet {
+    pub fn new(prediction: &Prediction) -> PredictionSheet {
+        PredictionSheet {
+            chooser: Chooser::new(prediction.choices.len()),
+            field: Field::default(),
+            prediction: prediction.clone(),
+        }
+    }
+
+    fn wants_number(&self) -> bool {
+        self.prediction.choices.is_empty()
+    }
+
+    pub fn bind(&self, keymap: &mut Keymap) {
+        if self.wants_number() {
+            bind_number(&self.field, keymap, "predict and run");
+        } else {
+            self.chooser.bind(keymap, "choose");
+            keymap.show(Command::Confirm, "predict and run");
+        }
+        keymap.show(Command::SkipPrediction, "just run");
+    }
+
+    /// Whether the command changed the guess.
+    pub fn edit(&mut self, command: &Command) -> bool {
+        if self.wants_number() {
+            edit_number(&mut self.field, command)
+        } else {
+            self.chooser.obey(command)
+        }
+    }
+
+    pub fn guess(&self) -> Result<String> {
+        match self.prediction.choices.get(self.chooser.selected) {
+            Some(outcome) => Ok(outcome.text.clone()),
+            None => {
+                read_prediction(&self.prediction, &self.field.text()).map(|_| self.field.text())
+            }
+        }
+    }
+
+    pub fn write(&self, document: &mut Document) {
+        document.item(
+            Line::styled("Predict  ", Style::HEADING),
+            &self.prediction.question,
+            Style::STRONG,
+        );
+        if self.wants_number() {
+            let unit = self.prediction.metric.unit;
+            write_number(document, &self.field, if unit == Metric::SHARE { "%" } else { unit });
+        } else {
+            let choices = self
+                .prediction
+                .choices
+                .iter()
+                .map(|outcome| (Line::from(" "), outcome.text.as_str()));
+            self.chooser.write(document, true, choices);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! A lab's result in words: beside the prediction, against the goals and after the previous run.
+
+use crate::course::{Goal, LabStep, StepRef};
+use crate::labs::Params;
+use crate::progress::Run;
+use crate::report::{Line, Report, Style, Value, Values, format_number, grid};
+use crate::tutor::{Tutor, judge_prediction};
+use crate::ui::document::Document;
+
+pub struct Finished {
+    pub params: Params,
+    pub report: Report,
+    pub previous: Option<Run>,
+}
+
+fn label(word: &str) -> Line {
+    Line::styled(format!("{word:9}"), Style::HEADING)
+}
+
+pub fn write_settings(document: &mut Document, step: &LabStep, params: &Params) {
+    let given = step.adjust.iter().filter(|param| !params.get(param.name).is_absent());
+    let settings: Vec<String> =
+        given.map(|param| format!("{}={}", param.name, params.get(param.name))).collect();
+    if !settings.is_empty() {
+        document.literal(label("Settings"), &settings.join("  "), Style::PLAIN);
+    }
+}
+
+fn goal_label(goal: &Goal, at: StepRef, tutor: &Tutor) -> Line {
+    let word = if goal.optional { "Bonus" } else { "Goal" };
+    match tutor.has_reached(at, goal) {
+        true => Line::styled(format!("✓ {word:7}"), Style::GOOD.bold()),
+        false => label(&format!("○ {word}")),
+    }
+}
+
+pub fn write_goals(document: &mut Document, step: &LabStep, at: StepRef, tutor: &Tutor) {
+    for goal in &step.goals {
+        document.item(goal_label(goal, at, tutor), &goal.text, Style::PLAIN);
+    }
+}
+
+/// The goal to work on, for the one line above a stage.
+pub fn goal_banner(
+    step: &LabStep,
+    mut document: Document,
+    at: StepRef,
+    tutor: &Tutor,
+) -> Option<Line> {
+    let goal = step.goals.iter().find(|goal| !tutor.has_reached(at, goal)).or(step.goals.last())?;
+    document.item(goal_label(goal, at, tutor), &goal.text, Style::PLAIN);
+    let mut lines = document.into_lines().into_iter();
+    let first = lines.next()?;
+    Some(if lines.next().is_some() { first.with(" …", Style::DIM) } else { first })
+}
+
+impl Finished {
+    /// The prediction was about the lesson's own settings, so other runs do not judge it.
+    pub fn write_prediction(
+        &self,
+        document: &mut Document,
+        step: &LabStep,
+        at: StepRef,
+        tutor: &Tutor,
+    ) {
+        let (Some(prediction), Some(guess)) = (&step.prediction, &tutor.record(at).prediction)
+        else {
+            return;
+        };
+        if self.params != step.params {
+            return;
+        }
+        let foresight =
+            judge_prediction(prediction, guess, &self.report.metrics, self.params.values());
+        let verdict = match foresight.came_true {
+            Some(true) => Line::styled("✓ Result ", Style::GOOD.bold()),
+            Some(false) => Line::styled("✗ Result ", Style::BAD.bold()),
+            None => label("Result"),
+        };
+        let remark = if foresight.remark.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", foresight.remark)
+        };
+        document.item(label("You said"), &foresight.predicted, Style::PLAIN);
+        document.item(verdict, &format!("**{}**{remark}", foresight.result), Style::PLAIN);
+    }
+
+    pub fn write_comparison(&self, document: &mut Document, step: &LabStep) {
+        let Some(previous) = &self.previous else { return };
+        let value = |values: &Values, name: &str| values.get(name).cloned().unwrap_or_default();
+        let mut rows: Vec<Vec<Line>> = Vec::new();
+        for (name, now) in self.params.values() {
+            let before = value(&previous.params, name);
+            if before != *now {
+                rows.push(vec![
+                    name.as_str().into(),
+                    before.to_string().into(),
+                    now.to_string().into(),
+                    Line::default(),
+                ]);
+            }
+        }
+        for metric in &step.compare {
+            let (before, now) =
+                (value(&previous.metrics, metric.name), value(&self.report.metrics, metric.name));
+            if !before.is_absent() || !now.is_absent() {
+                let name = Line::from(metric.help)
+                    .with(format!(" {}", metric.source.word()), metric.source.style());
+                rows.push(vec![
+                    name,
+                    metric.show(&before).into(),
+                    Line::styled(metric.show(&now), Style::STRONG),
+                    change(&before, &now).into(),
+                ]);
+            }
+        }
+        if !rows.is_empty() {
+            let header = ["", "previous run", "this run", "change"].map(Line::from);
+            document.gap();
+            document.extend(grid(&header, &rows, document.viewport.width));
+        }
+    }
+
+    pub fn write_explanation(&self, document: &mut Document, step: &LabStep) {
+        if let Some(text) = step.explain(&self.report.metrics, self.params.values()) {
+            document.gap();
+            document.markdown(&text);
+        }
+    }
+}
+
+fn change(before: &Value, now: &Value) -> String {
+    match (before.as_number(), now.as_number()) {
+        _ if before == now => "none".to_owned(),
+        (Some(before), Some(now)) if before > 0.0 && now >= 2.0 * before => {
+            format!("×{}", format_number(now / before))
+        }
+        (Some(before), Some(now)) if before > 0.0 => {
+            format!("{:+.0}%", (now / before - 1.0) * 100.0)
+        }
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,80 @@
+//! Screens, widgets, theme and keys. Events change state, and drawing reads it.
+
+mod app;
+mod document;
+mod escapes;
+mod events;
+mod field;
+mod help;
+mod input;
+mod keys;
+mod lesson;
+mod link;
+mod map;
+mod marks;
+mod page;
+mod terminal;
+mod theme;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+
+pub use app::{App, Effect};
+use events::Event;
+pub use input::{Input, Key};
+pub use link::Launcher;
+pub use terminal::Terminal;
+pub use theme::Theme;
+
+/// The terminal's size as columns and rows, if there is one.
+pub fn terminal_size() -> Option<(usize, usize)> {
+    crossterm::terminal::size().ok().map(|(width, height)| (width.into(), height.into()))
+}
+
+/// Runs the app until the learner quits or the terminal goes away.
+pub fn run(theme: Theme, mut app: App) -> Result<()> {
+    let (sender, events) = events::listen()?;
+    app.wake_with(Arc::new(move || drop(sender.send(Event::Wake))));
+    let mut terminal = Terminal::enter(theme)?;
+    loop {
+        app.resize(terminal.size());
+        app.advance(Instant::now());
+        terminal.show(app.draw())?;
+        let event = match app.deadline() {
+            Some(deadline) => {
+                events.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
+            }
+            None => events.recv().ok(),
+        };
+        match event {
+            Some(Event::Inputs(inputs, _reader_waits)) => {
+                for input in inputs {
+                    match app.handle(input) {
+                        Some(Effect::Quit) => return Ok(()),
+                        Some(Effect::Repaint) => terminal.take_over()?,
+                        Some(Effect::Suspend) => suspend(&mut terminal)?,
+                        None => {}
+                    }
+                }
+            }
+            #[cfg(unix)]
+            Some(Event::Suspend) => suspend(&mut terminal)?,
+            #[cfg(unix)]
+            Some(Event::Continued) => terminal.take_over()?,
+            Some(Event::End) => return Ok(()),
+            Some(Event::Wake) | None => {}
+        }
+    }
+}
+
+fn suspend(terminal: &mut Terminal) -> Result<()> {
+    terminal.lend(|| {
+        #[cfg(unix)]
+        events::stop_until_continued();
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,125 @@
+//! Screens as a learner sees them, on a small course of their own.
+
+use super::*;
+use crate::labs::Setup;
+use crate::report::{Glyphs, plain_text};
+use crate::tutor::Status;
+use crate::tutor::tests::sample_tutor;
+
+fn app_at(step: &str) -> App {
+    let mut app = App::new(
+        sample_tutor(),
+        Launcher::new("no-worker".into(), Setup::default()),
+        Glyphs::Unicode,
+    );
+    if !step.is_empty() {
+        app.open(app.tutor.course.find(&format!("sample/{step}")).unwrap());
+    }
+    app.draw();
+    app
+}
+
+/// Presses each character, with `\n` for Enter, `\t` for Tab and `~` for Esc.
+fn press(app: &mut App, keys: &str) -> String {
+    for key in keys.chars() {
+        app.handle(Input::Key(match key {
+            '\n' => Key::Enter,
+            '\t' => Key::Tab,
+            '~' => Key::Esc,
+            other => Key::Char(other),
+        }));
+    }
+    plain_text(&app.draw().lines, Glyphs::Unicode)
+}
+
+fn status(app: &App, step: &str) -> Status {
+    app.tutor.status(app.tutor.course.find(&format!("sample/{step}")).unwrap())
+}
+
+#[test]
+fn the_map_shows_progress_and_where_to_continue() {
+    let mut app = app_at("");
+    press(&mut app, "\n\n]~");
+    app.handle(Input::Key(Key::Right));
+    // The lesson's number depends on how many built-in lessons come before it.
+    let number = format!("{:>2} A sample", app.tutor.course.lessons.len());
+    insta::assert_snapshot!(press(&mut app, "").replace(&number, " # A sample"));
+}
+
+#[test]
+fn a_reading_and_its_help_page() {
+    let mut app = app_at("read");
+    insta::assert_snapshot!(press(&mut app, "") + &press(&mut app, "?"));
+}
+
+#[test]
+fn a_wrong_choice_says_why_and_a_hint_follows() {
+    insta::assert_snapshot!(press(&mut app_at("choose"), "\nh"));
+}
+
+#[test]
+fn a_prediction_stands_beside_the_result_and_the_previous_run_beside_this_one() {
+    let mut app = app_at("array");
+    let screens = ["", "8\n\n\n", "e0\n", "4\n\n\n"].map(|keys| press(&mut app, keys));
+    insta::assert_snapshot!(screens.concat());
+    assert_eq!(status(&app, "array"), Status::Done);
+}
+
+#[test]
+fn a_wide_window_keeps_the_text_beside_the_lab() {
+    let mut app = app_at("array");
+    app.resize((150, 30));
+    let screen = press(&mut app, "s");
+    assert!(screen.contains("Multiply two small") && screen.contains("paused"), "{screen}");
+}
+
+#[test]
+fn letters_are_commands_until_a_number_is_started() {
+    let mut app = app_at("number");
+    assert!(press(&mut app, "h").contains("Answer"));
+    assert!(press(&mut app, "2 q\n").contains("I cannot read `q`"));
+    assert!(press(&mut app, "~2 KiB\n").contains("Right."));
+}
+
+#[test]
+fn pasted_text_never_acts_as_commands() {
+    let mut app = app_at("choose");
+    let before = press(&mut app, "");
+    assert_eq!(app.handle(Input::Paste("]]q\n".to_owned())), None);
+    assert_eq!(press(&mut app, ""), before);
+}
+
+#[test]
+fn a_storm_of_keys_and_sizes_never_panics_or_overflows() {
+    let named = [
+        Key::Enter,
+        Key::Enter,
+        Key::Enter,
+        Key::Esc,
+        Key::Tab,
+        Key::Up,
+        Key::Down,
+        Key::Left,
+        Key::Right,
+        Key::Backspace,
+        Key::End,
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut app = app_at("");
+    let mut size = (80, 24);
+    for _ in 0..20_000 {
+        let input = match random.u8(..20) {
+            0 => Input::Paste("1\u{1b}[2J 世界\n".to_owned()),
+            1..10 => Input::Key(random.choice(named).unwrap()),
+            _ => Input::Key(Key::Char(
+                random.choice("123 []ehsrgGbjk?:+-.af".chars().collect::<Vec<char>>()).unwrap(),
+            )),
+        };
+        app.handle(input);
+        if random.u8(..50) == 0 {
+            size = (random.usize(1..200), random.usize(1..60));
+            app.resize(size);
+        }
+        assert!(app.draw().lines.iter().all(|line| line.width() <= size.0));
+    }
+}

@@ -1,0 +1,115 @@
+//! Takes every built-in lesson through the real binary, with no adapter, by keys alone.
+
+use hwtutor::course::{Course, LabStep, Lesson, Quiz, StepKind};
+use hwtutor::labs::Kind;
+use hwtutor::report::Values;
+use hwtutor::tutor::shuffled_order;
+
+use crate::support::Learner;
+use crate::support::pty::Session;
+
+/// Two halves, so that they run side by side.
+#[test]
+fn odd_lessons_can_be_finished() {
+    Course::builtin().course.lessons.iter().step_by(2).for_each(take);
+}
+
+#[test]
+fn even_lessons_can_be_finished() {
+    Course::builtin().course.lessons.iter().skip(1).step_by(2).for_each(take);
+}
+
+fn take(lesson: &Lesson) {
+    let learner = Learner::new();
+    let mut session = learner.open(&["open", &lesson.id]);
+    for (index, step) in lesson.steps.iter().enumerate() {
+        let place = format!(" {}/{}", index + 1, lesson.steps.len());
+        session.wait_until(&place, |session| {
+            session.screen().lines().next().unwrap().trim_end().ends_with(&place)
+        });
+        match &step.kind {
+            StepKind::Read => {}
+            StepKind::Quiz(quiz) => answer(&mut session, quiz),
+            StepKind::Lab(lab) => experiment(&mut session, lab),
+        }
+        session.send("]");
+    }
+    session.wait_for("End of");
+    session.send("q");
+    assert!(session.wait_for_exit().success());
+    let all: Vec<String> =
+        lesson.steps.iter().map(|step| format!("{}/{}", lesson.id, step.id)).collect();
+    assert_eq!(learner.done(), all);
+}
+
+fn answer(session: &mut Session, quiz: &Quiz) {
+    match quiz {
+        Quiz::Choose { choices, .. } => {
+            for (index, _) in choices.iter().enumerate().filter(|(_, choice)| choice.correct) {
+                session.send(&(index + 1).to_string());
+            }
+        }
+        Quiz::Number(quiz) => session.send(&quiz.answer.to_string()),
+        Quiz::Order { items, .. } => {
+            let mut order = shuffled_order(items);
+            for item in 0..items.len() {
+                let place = order.iter().position(|other| *other == item).unwrap();
+                session.send(&format!("{} {} ", place + 1, item + 1));
+                order[item..=place].rotate_right(1);
+            }
+        }
+    }
+    session.send("\r");
+    session.wait_for("Right.");
+}
+
+fn experiment(session: &mut Session, step: &LabStep) {
+    // "1" is both the first choice and a number.
+    session.send(if step.prediction.is_some() { "1\r" } else { "r" });
+    see_out(session, step);
+    let mut values = step.params.values().clone();
+    for goal in step.goals.iter().filter(|goal| !goal.optional) {
+        let mut wanted = step.params.values().clone();
+        wanted.extend(goal.answer.clone().unwrap());
+        session.send("e");
+        session.wait_for("Esc cancel");
+        fill_in(session, step, &values, &wanted);
+        see_out(session, step);
+        values = wanted;
+    }
+}
+
+fn fill_in(session: &mut Session, step: &LabStep, now: &Values, wanted: &Values) {
+    for param in &step.adjust {
+        let (now, wanted) = (now[param.name].typed(), wanted[param.name].typed());
+        let place = |words: &[&str], word: &str| {
+            words.iter().position(|other| *other == word).unwrap_or(words.len())
+        };
+        match param.kind {
+            _ if now == wanted => {}
+            Kind::Bool => session.send("\x1b[C"),
+            Kind::Choice(words) => {
+                let (from, to) = (place(words, &now), place(words, &wanted));
+                session
+                    .send(&if to > from { "\x1b[C" } else { "\x1b[D" }.repeat(to.abs_diff(from)));
+            }
+            _ => session.send(&format!("\x15{wanted}")),
+        }
+        if step.adjust.len() > 1 {
+            session.send("\t");
+        }
+    }
+    session.send("\r");
+}
+
+fn see_out(session: &mut Session, step: &LabStep) {
+    if step.lab.is_interactive() {
+        session.wait_until("the lab to open", |session| {
+            ["Enter end", "Enter explain"].iter().any(|key| session.screen().contains(key))
+        });
+        session.send("G");
+        session.wait_for("Enter explain");
+    } else {
+        session.wait_for("r run again");
+    }
+}

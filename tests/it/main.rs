@@ -1,0 +1,9 @@
+//! Tests of the real binary. They form one crate, so that it is linked once.
+
+mod command_line;
+mod docs;
+#[cfg(unix)]
+mod journey;
+mod support;
+#[cfg(unix)]
+mod terminal;
