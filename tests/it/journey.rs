@@ -19,7 +19,11 @@ fn even_lessons_can_be_finished() {
     Course::builtin().course.lessons.iter().skip(1).step_by(2).for_each(take);
 }
 
+/// `HWTUTOR_LESSON=id` takes that lesson alone.
 fn take(lesson: &Lesson) {
+    if std::env::var("HWTUTOR_LESSON").is_ok_and(|only| only != lesson.id) {
+        return;
+    }
     let learner = Learner::new();
     let mut session = learner.open(&["open", &lesson.id]);
     for (index, step) in lesson.steps.iter().enumerate() {
