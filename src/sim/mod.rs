@@ -3,3 +3,4 @@
 pub mod predictor;
 pub mod replay;
 pub mod systolic;
+pub mod warp;

@@ -1,0 +1,86 @@
+//! Everything that one workgroup did, for the debugger.
+
+use serde::{Deserialize, Serialize};
+
+use super::Finding;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub warps: Vec<Vec<Step>>,
+    /// Some warp did more than there was room to record.
+    pub is_cut_short: bool,
+    pub findings: Vec<Finding>,
+}
+
+/// One statement or condition. A statement that calls a function has a step on either side of
+/// the call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// Its place among all the steps of the workgroup.
+    pub order: u32,
+    pub line: usize,
+    /// How many calls deep it is.
+    pub depth: u16,
+    pub active: u32,
+    pub kind: StepKind,
+    pub accesses: Vec<Access>,
+    pub assigned: Vec<Variable>,
+    /// An index into the trace's findings.
+    pub finding: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StepKind {
+    Statement,
+    /// `taken` has the lanes for which the condition held, or which take a switch's first arm.
+    Condition {
+        taken: u32,
+    },
+    Barrier,
+}
+
+/// A request to a storage buffer or to workgroup memory.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Access {
+    pub variable: String,
+    pub is_shared: bool,
+    pub is_write: bool,
+    pub is_atomic: bool,
+    /// The active lanes whose index was in bounds.
+    pub lanes: u32,
+    /// Bytes from the start of the variable.
+    pub offsets: [u32; 32],
+    pub size: u32,
+    /// Sectors, or passes.
+    pub cost: u32,
+}
+
+/// The value that a step gave to a name, in `lanes`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub depth: u16,
+    #[serde(with = "ScalarFields")]
+    pub scalar: naga::Scalar,
+    pub lanes: u32,
+    pub components: Vec<[u32; 32]>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "naga::Scalar")]
+struct ScalarFields {
+    #[serde(with = "KindNames")]
+    kind: naga::ScalarKind,
+    width: u8,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "naga::ScalarKind")]
+enum KindNames {
+    Sint,
+    Uint,
+    Float,
+    Bool,
+    AbstractInt,
+    AbstractFloat,
+}
