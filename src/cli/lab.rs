@@ -62,7 +62,13 @@ fn metric_table(lab: &Lab, report: &Report, width: usize) -> Vec<Line> {
     let row = |(metric, value): (&labs::Metric, _)| {
         vec![metric.name.into(), metric.show(value).into(), metric.source.word().into()]
     };
-    let rows: Vec<Vec<Line>> = lab.metrics.iter().zip(report.metrics.values()).map(row).collect();
+    let rows: Vec<Vec<Line>> = lab
+        .metrics
+        .iter()
+        .zip(report.metrics.values())
+        .filter(|(_, value)| !value.is_absent())
+        .map(row)
+        .collect();
     grid(&["metric", "value", "source"].map(Line::from), &rows, width)
 }
 

@@ -86,6 +86,10 @@ impl Param {
         let typed = typed.trim();
         let is_literal = typed.starts_with(['"', '\''])
             || !matches!(self.kind, Kind::Text { .. } | Kind::Choice(_));
+        let is_bare_list = matches!(self.kind, Kind::List { .. })
+            && typed.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+        let bracketed = is_bare_list.then(|| format!("[{typed}]"));
+        let typed = bracketed.as_deref().unwrap_or(typed);
         let from_toml = || Value::deserialize_toml(typed).filter(|_| is_literal);
         match typed {
             "" if self.default.is_empty() => Ok(Value::Absent),

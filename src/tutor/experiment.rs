@@ -50,8 +50,11 @@ pub fn judge_prediction(
         let chosen = prediction.choices.iter().find(|outcome| outcome.text == guess);
         let came_true = chosen.is_some_and(|outcome| outcome.when.holds(metrics, params));
         foresight.came_true = Some(came_true);
-        foresight.remark =
-            if came_true { "as you predicted".to_owned() } else { outcome.text.clone() };
+        foresight.remark = if came_true {
+            "as you predicted".to_owned()
+        } else {
+            format!("that is: {}", outcome.text)
+        };
     } else if let (true, Ok(guess), Some(actual)) =
         (prediction.choices.is_empty(), read_prediction(prediction, guess), value.as_number())
     {

@@ -77,7 +77,15 @@ fn judge_number(quiz: &NumberQuiz, typed: &str) -> Result<Feedback> {
     let share = if quiz.answer == 0.0 { 0.0 } else { quiz.tolerance / quiz.answer.abs() };
     let known =
         quiz.mistakes.iter().find(|mistake| is_near(mistake.answer, mistake.answer.abs() * share));
-    let direction = if given > quiz.answer { "That is too high." } else { "That is too low." };
+    let needs_rounding =
+        quiz.answer.fract() == 0.0 && given.fract() != 0.0 && is_near(quiz.answer, 1.0);
+    let direction = if needs_rounding {
+        "That is close, but the answer is a whole number."
+    } else if given > quiz.answer {
+        "That is too high."
+    } else {
+        "That is too low."
+    };
     Ok(Feedback { correct: false, why: known.map_or(direction, |mistake| &mistake.why).to_owned() })
 }
 

@@ -66,6 +66,15 @@ fn a_prediction_stands_beside_the_result_and_the_previous_run_beside_this_one() 
 }
 
 #[test]
+fn values_that_the_lab_refuses_stay_in_the_form_to_be_mended() {
+    let mut app = app_at("");
+    app.open(app.tutor.course.find("systolic/skew").unwrap());
+    let screen = press(&mut app, "re0,1\n");
+    assert!(screen.contains("0,1__") && screen.contains("each of the 4 rows"), "{screen}");
+    assert!(press(&mut app, ",2,3\n").contains("✓ Goal"));
+}
+
+#[test]
 fn a_wide_window_keeps_the_text_beside_the_lab() {
     let mut app = app_at("array");
     app.resize((150, 30));

@@ -24,7 +24,7 @@ pub static LAB: Lab = Lab {
     params: &[
         Param::int("rows", 1, 1024, "3", "rows of cells in the array"),
         Param::int("cols", 1, 1024, "3", "columns of cells in the array"),
-        Param::int("m", 1, LONGEST_SIDE, "3", "rows of A and of C: the batch"),
+        Param::int("m", 1, LONGEST_SIDE, "3", "the batch: rows of A and of C"),
         Param::int("n", 1, LONGEST_SIDE, "3", "columns of B and of C"),
         Param::int("k", 1, LONGEST_SIDE, "3", "columns of A and rows of B"),
         Param::new(
@@ -37,9 +37,9 @@ pub static LAB: Lab = Lab {
         Param::new("b", MATRIX, "", "the weights, which set k and n; random if empty"),
         Param::new(
             "skew",
-            Kind::List { example: "[0, 1, 2]" },
+            Kind::List { example: "[0, 0, 2]" },
             "",
-            "cycles that each row's input waits; in step if empty",
+            "cycles that each row's input waits; the right ones if empty",
         ),
         Param::new(
             "follow",

@@ -37,6 +37,11 @@ impl Form {
         Form { fields: fields.collect(), selected: 0, error: None, scroll: Scroll::default() }
     }
 
+    /// The form again, after the lab itself turned its values down.
+    pub fn refused(self, why: &str) -> Form {
+        Form { error: Some(sentence(why)), ..self }
+    }
+
     pub fn bind(&self, keymap: &mut Keymap) {
         let is_typed = words(self.fields[self.selected].0).is_none();
         keymap.typing = if is_typed { Typing::Text } else { Typing::Off };
@@ -124,7 +129,7 @@ impl Form {
                 Some(error) => document.literal(indent().with("✗ ", Style::BAD), error, Style::BAD),
                 None => document.literal(
                     indent(),
-                    &sentence(&format!("{}: {}", param.help, param.allowed())),
+                    &sentence(&format!("{} ({})", param.help, param.allowed())),
                     Style::ACCENT,
                 ),
             }

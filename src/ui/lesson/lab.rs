@@ -43,6 +43,8 @@ pub struct LabActivity {
     params: Params,
     phase: Phase,
     form: Option<Form>,
+    /// A confirmed form and the parameters before it, kept until the lab accepts its values.
+    untried_form: Option<(Form, Params)>,
     finished: Option<Finished>,
     link: Option<Link>,
     viewport: Viewport,
@@ -63,6 +65,7 @@ impl LabActivity {
             params: step.params.clone(),
             phase,
             form: None,
+            untried_form: None,
             finished: None,
             link: None,
             viewport: Viewport::SMALLEST,
@@ -88,6 +91,7 @@ impl LabActivity {
     }
 
     fn receive(&mut self, reply: Reply, is_latest: bool, visit: &mut Visit) -> Flow {
+        self.untried_form.take_if(|_| matches!(reply, Reply::Report(_) | Reply::Frame { .. }));
         if let (Reply::Frame { .. }, Phase::Running { .. }) = (&reply, &self.phase) {
             self.phase = Phase::Staged {
                 stage: Box::new(Stage::new(self.viewport)),
@@ -131,6 +135,12 @@ impl LabActivity {
                 }
             }
             (Reply::Refused(message), Phase::Staged { stage, .. }) => stage.refuse(&message),
+            (Reply::Refused(message), _) if self.untried_form.is_some() => {
+                if let Some((form, params)) = self.untried_form.take() {
+                    (self.form, self.params) = (Some(form.refused(&message)), params);
+                }
+                self.phase = Phase::Idle;
+            }
             (Reply::Refused(message) | Reply::Lost(message), _) => {
                 visit.tutor.note_error(visit.at, &message);
                 self.phase = Phase::Failed(sentence(&message));
@@ -217,7 +227,8 @@ impl Activity for LabActivity {
     fn obey(&mut self, command: &Command, visit: &mut Visit) -> Result<Flow> {
         if let Some(form) = &mut self.form {
             if let Some(params) = form.obey(command, &self.step, &self.params) {
-                (self.params, self.form) = (params, None);
+                let before = std::mem::replace(&mut self.params, params);
+                self.untried_form = self.form.take().map(|form| (form, before));
                 return Ok(self.start(visit));
             }
             self.form.take_if(|_| *command == Command::Back);

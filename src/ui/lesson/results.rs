@@ -6,6 +6,7 @@ use crate::progress::Run;
 use crate::report::{Line, Report, Style, Value, Values, format_number, grid};
 use crate::tutor::{Tutor, judge_prediction};
 use crate::ui::document::Document;
+use crate::ui::marks::sentence;
 
 pub struct Finished {
     pub params: Params,
@@ -80,10 +81,14 @@ impl Finished {
         let remark = if foresight.remark.is_empty() {
             String::new()
         } else {
-            format!(": {}", foresight.remark)
+            format!(". {}", sentence(&foresight.remark))
         };
         document.item(label("You said"), &foresight.predicted, Style::PLAIN);
-        document.item(verdict, &format!("**{}**{remark}", foresight.result), Style::PLAIN);
+        document.item(
+            verdict,
+            &format!("**{}** ({}){remark}", foresight.result, prediction.metric.help),
+            Style::PLAIN,
+        );
     }
 
     pub fn write_comparison(&self, document: &mut Document, step: &LabStep) {
@@ -106,7 +111,7 @@ impl Finished {
                 (value(&previous.metrics, metric.name), value(&self.report.metrics, metric.name));
             if !before.is_absent() || !now.is_absent() {
                 let name = Line::from(metric.help)
-                    .with(format!(" {}", metric.source.word()), metric.source.style());
+                    .with(format!(" · {}", metric.source.word()), metric.source.style());
                 rows.push(vec![
                     name,
                     metric.show(&before).into(),
