@@ -2,6 +2,7 @@
 
 mod counters;
 mod finding;
+pub mod ops;
 
 mod trace;
 

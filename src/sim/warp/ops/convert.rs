@@ -1,0 +1,45 @@
+//! Conversions between scalar types.
+
+use half::f16;
+use naga::Scalar;
+
+use super::Run;
+use super::format::{Real, map1};
+
+pub const COPY: Run = |a, o| map1::<u32, u32>(a, o, |bits| bits);
+
+pub fn between(from: Scalar, to: Scalar) -> Option<Run> {
+    // Too large a float becomes the largest integer that its own type can also hold, so
+    // `i32(1e20f)` is 2147483520 rather than `i32::MAX`.
+    Some(match (from, to) {
+        (Scalar::F32, Scalar::I32) => {
+            |a, o| map1::<f32, i32>(a, o, |x| (x as i32).min(0x7fff_ff80))
+        }
+        (Scalar::F32, Scalar::U32) => {
+            |a, o| map1::<f32, u32>(a, o, |x| (x as u32).min(0xffff_ff00))
+        }
+        (Scalar::F16, Scalar::I32) => {
+            |a, o| map1::<f16, i32>(a, o, |x| (x as i32).clamp(-65504, 65504))
+        }
+        (Scalar::F16, Scalar::U32) => |a, o| map1::<f16, u32>(a, o, |x| (x as u32).min(65504)),
+        (Scalar::I32 | Scalar::U32 | Scalar::BOOL, Scalar::I32 | Scalar::U32) => COPY,
+        (Scalar::I32 | Scalar::U32 | Scalar::BOOL, Scalar::BOOL) => {
+            |a, o| map1::<u32, bool>(a, o, |x| x != 0)
+        }
+        (Scalar::F32, Scalar::BOOL) => |a, o| map1::<f32, bool>(a, o, |x| x != 0.0),
+        (Scalar::F16, Scalar::BOOL) => |a, o| map1::<f16, bool>(a, o, |x| x != 0.0),
+        (_, Scalar::F32) => return to_float::<f32>(from),
+        (_, Scalar::F16) => return to_float::<f16>(from),
+        _ => return None,
+    })
+}
+
+fn to_float<F: Real>(from: Scalar) -> Option<Run> {
+    Some(match from {
+        Scalar::U32 | Scalar::BOOL => |a, o| map1::<u32, F>(a, o, |x| x as f32),
+        Scalar::I32 => |a, o| map1::<i32, F>(a, o, |x| x as f32),
+        Scalar::F32 => |a, o| map1::<f32, F>(a, o, |x| x),
+        Scalar::F16 => |a, o| map1::<f16, F>(a, o, |x| x),
+        _ => return None,
+    })
+}

@@ -1,0 +1,235 @@
+//! WGSL's arithmetic on all 32 lanes of a warp at once, bit for bit the same on every host.
+//!
+//! A value is a slice of [`Lanes`]: a vector's components in order, a matrix column by column, a
+//! struct's members in order. Where the specification allows a range of results, this gives one
+//! near the true value. Subnormal numbers are kept, and every computed NaN has the same bits.
+
+mod convert;
+mod float;
+mod format;
+mod geometry;
+mod integer;
+mod packing;
+mod together;
+
+use half::f16;
+use naga::{BinaryOperator, MathFunction, RelationalFunction, Scalar, ScalarKind, UnaryOperator};
+
+use format::{Format, map1, map3};
+pub use together::{atomic, collective};
+
+/// One scalar component for every lane. A bool is 0 or 1; an f16 is its bits in the low half.
+pub type Lanes = [u32; 32];
+
+/// The type of a scalar (1 by 1), a vector (one column) or a matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub scalar: Scalar,
+    pub rows: u8,
+    pub columns: u8,
+}
+
+impl Shape {
+    pub fn components(self) -> u32 {
+        u32::from(self.rows) * u32::from(self.columns)
+    }
+
+    fn is_float(self) -> bool {
+        self.scalar.kind == ScalarKind::Float
+    }
+}
+
+impl std::fmt::Display for Shape {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let bits = u32::from(self.scalar.width) * 8;
+        let scalar = match self.scalar.kind {
+            ScalarKind::Bool => "bool".to_owned(),
+            ScalarKind::Sint | ScalarKind::AbstractInt => format!("i{bits}"),
+            ScalarKind::Uint => format!("u{bits}"),
+            ScalarKind::Float | ScalarKind::AbstractFloat => format!("f{bits}"),
+        };
+        match (self.columns, self.rows) {
+            (1, 1) => write!(f, "{scalar}"),
+            (1, rows) => write!(f, "vec{rows}<{scalar}>"),
+            (columns, rows) => write!(f, "mat{columns}x{rows}<{scalar}>"),
+        }
+    }
+}
+
+/// Computes an operation's result from its arguments. Sizes come from the slices' lengths.
+type Run = fn(&[&[Lanes]], &mut [Lanes]);
+
+/// An operation whose types are settled, so that running it needs no further decisions.
+/// Shapes must be ones that naga's validator accepts for the operation.
+#[derive(Clone, Copy, Debug)]
+pub struct Op {
+    run: Run,
+    flops: u32,
+}
+
+impl Op {
+    pub fn unary(operator: UnaryOperator, shape: Shape) -> Result<Op, String> {
+        let run: Option<Run> = match (operator, shape.scalar) {
+            (UnaryOperator::Negate, Scalar::F32) => Some(|a, o| map1::<f32, f32>(a, o, |x| -x)),
+            (UnaryOperator::Negate, Scalar::F16) => Some(|a, o| map1::<f16, f16>(a, o, |x| -x)),
+            (UnaryOperator::Negate, Scalar::I32) => {
+                Some(|a, o| map1::<i32, i32>(a, o, i32::wrapping_neg))
+            }
+            (UnaryOperator::LogicalNot, Scalar::BOOL) => {
+                Some(|a, o| map1::<bool, bool>(a, o, |x| !x))
+            }
+            (UnaryOperator::BitwiseNot, Scalar::I32 | Scalar::U32) => {
+                Some(|a, o| map1::<u32, u32>(a, o, |x| !x))
+            }
+            _ => None,
+        };
+        Op::new(run, 0, operator, &[shape])
+    }
+
+    pub fn binary(operator: BinaryOperator, left: Shape, right: Shape) -> Result<Op, String> {
+        use BinaryOperator::{Add, Divide, Modulo, Multiply, Subtract};
+        let has_matrix = left.columns > 1 || right.columns > 1;
+        if operator == Multiply && has_matrix && left.rows > 1 && right.rows > 1 {
+            let run = match left.scalar {
+                Scalar::F32 => geometry::product::<f32>(right.rows),
+                Scalar::F16 => geometry::product::<f16>(right.rows),
+                _ => None,
+            };
+            let depth = u32::from(right.rows);
+            let results = left.components() / depth * u32::from(right.columns);
+            return Op::new(run, results * (2 * depth - 1), operator, &[left, right]);
+        }
+        let run = match left.scalar {
+            Scalar::F32 => float::binary::<f32>(operator),
+            Scalar::F16 => float::binary::<f16>(operator),
+            Scalar::I32 => integer::signed_binary(operator),
+            Scalar::U32 | Scalar::BOOL => integer::unsigned_binary(operator),
+            _ => None,
+        };
+        let counts =
+            left.is_float() && matches!(operator, Add | Subtract | Multiply | Divide | Modulo);
+        let flops = if counts { left.components().max(right.components()) } else { 0 };
+        Op::new(run, flops, operator, &[left, right])
+    }
+
+    pub fn math(function: MathFunction, shapes: &[Shape]) -> Result<Op, String> {
+        let Some(&first) = shapes.first().filter(|_| shapes.len() == function.argument_count())
+        else {
+            return Op::new(None, 0, function, shapes);
+        };
+        let run = match first.scalar {
+            Scalar::F32 => float::math::<f32>(function)
+                .or_else(|| geometry::math::<f32>(function, first))
+                .or_else(|| packing::math(function)),
+            Scalar::F16 => {
+                float::math::<f16>(function).or_else(|| geometry::math::<f16>(function, first))
+            }
+            Scalar::I32 => integer::signed_math(function).or_else(|| packing::math(function)),
+            Scalar::U32 => integer::unsigned_math(function).or_else(|| packing::math(function)),
+            _ => None,
+        };
+        let flops = if first.is_float() { math_flops(function, first.components()) } else { 0 };
+        Op::new(run, flops, function, shapes)
+    }
+
+    pub fn relational(function: RelationalFunction, shape: Shape) -> Result<Op, String> {
+        let run: Option<Run> = match (function, shape.scalar) {
+            (RelationalFunction::All, Scalar::BOOL) => Some(|a, o| fold(a, o, |x, y| x & y)),
+            (RelationalFunction::Any, Scalar::BOOL) => Some(|a, o| fold(a, o, |x, y| x | y)),
+            _ => None,
+        };
+        Op::new(run, 0, function, &[shape])
+    }
+
+    /// The arguments are the condition, the value where it holds, and the value where it does not.
+    pub fn select(condition: Shape, value: Shape) -> Result<Op, String> {
+        let run: Run =
+            |a, o| map3::<bool, u32, u32, u32>(a, o, |holds, x, y| if holds { x } else { y });
+        let fits = condition.scalar == Scalar::BOOL && value.scalar.width <= 4;
+        Op::new(fits.then_some(run), 0, format_args!("select"), &[value, condition])
+    }
+
+    /// Converts to a scalar `convert` bytes wide, or with `None` keeps the bits.
+    pub fn cast(shape: Shape, kind: ScalarKind, convert: Option<u8>) -> Result<Op, String> {
+        let scalar = Scalar { kind, width: convert.unwrap_or(shape.scalar.width) };
+        let run = match convert {
+            Some(_) => convert::between(shape.scalar, scalar),
+            None => (scalar.width <= 4).then_some(convert::COPY),
+        };
+        Op::new(run, 0, format_args!("converting to {}", Shape { scalar, ..shape }), &[shape])
+    }
+
+    /// Computes every lane, active or not: no operation can fail.
+    #[inline]
+    pub fn apply(&self, arguments: &[&[Lanes]], out: &mut [Lanes]) {
+        (self.run)(arguments, out);
+    }
+
+    /// Floating-point operations in one lane.
+    pub fn flops(&self) -> u32 {
+        self.flops
+    }
+
+    fn new(
+        run: Option<Run>,
+        flops: u32,
+        what: impl std::fmt::Debug,
+        shapes: &[Shape],
+    ) -> Result<Op, String> {
+        run.map(|run| Op { run, flops }).ok_or_else(|| {
+            let types: Vec<String> = shapes.iter().map(Shape::to_string).collect();
+            format!("{} on {}", format!("{what:?}").to_lowercase(), types.join(" and "))
+        })
+    }
+}
+
+/// A scalar as WGSL would write it, without a suffix.
+pub fn show(scalar: Scalar, bits: u32) -> String {
+    match scalar {
+        Scalar::BOOL => bool::read(bits).to_string(),
+        Scalar::I32 => i32::read(bits).to_string(),
+        Scalar::F32 => format!("{:?}", f32::read(bits)),
+        Scalar::F16 => {
+            // The fewest digits that name this f16, rather than all the digits of its f32 value.
+            let exact = f16::read(bits);
+            let short = (0..5)
+                .filter_map(|digits| format!("{exact:.digits$e}").parse::<f32>().ok())
+                .find(|&short| f16::write(short) == bits && exact.fract() != 0.0);
+            format!("{:?}", short.unwrap_or(exact))
+        }
+        _ => bits.to_string(),
+    }
+}
+
+/// Combines the components of the only argument into one.
+fn fold(arguments: &[&[Lanes]], out: &mut [Lanes], combine: impl Fn(u32, u32) -> u32) {
+    out[0] = arguments[0][0];
+    for component in &arguments[0][1..] {
+        for (total, &value) in out[0].iter_mut().zip(component) {
+            *total = combine(*total, value);
+        }
+    }
+}
+
+/// Adds, multiplies and divides as the textbook formula has them, and 1 for a special function.
+/// Comparing, rounding and moving bits are free, as they are in a chip's advertised FLOP/s.
+fn math_flops(function: MathFunction, n: u32) -> u32 {
+    use MathFunction::*;
+    match function {
+        Sin | Cos | Tan | Sinh | Cosh | Tanh | Asin | Acos | Atan | Atan2 | Asinh | Acosh
+        | Atanh | Exp | Exp2 | Log | Log2 | Pow | Sqrt | InverseSqrt | Radians | Degrees
+        | Fract => n,
+        Fma | Length => 2 * n,
+        Dot | FaceForward => 2 * n - 1,
+        Cross | Distance | Normalize => 3 * n,
+        Mix | Reflect => 4 * n,
+        SmoothStep => 7 * n,
+        Refract => 5 * n + 7,
+        Determinant => match n {
+            4 => 3,
+            9 => 14,
+            _ => 63,
+        },
+        _ => 0,
+    }
+}
