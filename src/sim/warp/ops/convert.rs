@@ -3,8 +3,8 @@
 use half::f16;
 use naga::Scalar;
 
-use super::Run;
 use super::format::{Real, map1};
+use super::{Lanes, Run};
 
 pub const COPY: Run = |a, o| map1::<u32, u32>(a, o, |bits| bits);
 
@@ -42,4 +42,17 @@ fn to_float<F: Real>(from: Scalar) -> Option<Run> {
         Scalar::F16 => |a, o| map1::<f16, F>(a, o, |x| x),
         _ => return None,
     })
+}
+
+pub fn join_halves(arguments: &[&[Lanes]], out: &mut [Lanes]) {
+    for (out, [low, high]) in out.iter_mut().zip(arguments[0].as_chunks().0) {
+        *out = std::array::from_fn(|lane| (low[lane] & 0xffff) | high[lane] << 16);
+    }
+}
+
+pub fn split_halves(arguments: &[&[Lanes]], out: &mut [Lanes]) {
+    for ([low, high], words) in out.as_chunks_mut().0.iter_mut().zip(arguments[0]) {
+        *low = words.map(|word| word & 0xffff);
+        *high = words.map(|word| word >> 16);
+    }
 }

@@ -149,14 +149,22 @@ impl Op {
         Op::new(fits.then_some(run), 0, format_args!("select"), &[value, condition])
     }
 
-    /// Converts to a scalar `convert` bytes wide, or with `None` keeps the bits.
-    pub fn cast(shape: Shape, kind: ScalarKind, convert: Option<u8>) -> Result<Op, String> {
-        let scalar = Scalar { kind, width: convert.unwrap_or(shape.scalar.width) };
-        let run = match convert {
-            Some(_) => convert::between(shape.scalar, scalar),
-            None => (scalar.width <= 4).then_some(convert::COPY),
+    /// Converts each component, as naga's `Expression::As` does.
+    pub fn cast(shape: Shape, target: Scalar) -> Result<Op, String> {
+        let to = Shape { scalar: target, ..shape };
+        let run = convert::between(shape.scalar, target);
+        Op::new(run, 0, format_args!("converting to {to}"), &[shape])
+    }
+
+    /// Keeps the bits, as naga's `Expression::Bitcast` does. Two f16s fill one 32-bit scalar.
+    pub fn bitcast(from: Shape, to: Shape) -> Result<Op, String> {
+        let run = match (from.scalar.width, to.scalar.width) {
+            (2, 2) | (4, 4) => Some(convert::COPY),
+            (2, 4) => Some(convert::join_halves as Run),
+            (4, 2) => Some(convert::split_halves as Run),
+            _ => None,
         };
-        Op::new(run, 0, format_args!("converting to {}", Shape { scalar, ..shape }), &[shape])
+        Op::new(run, 0, format_args!("bitcast to {to}"), &[from])
     }
 
     /// Computes every lane, active or not: no operation can fail.
