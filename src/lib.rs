@@ -10,6 +10,8 @@ pub mod cpu;
 
 pub mod gpu;
 
+pub mod kernel;
+
 pub mod labs;
 
 pub mod measure;

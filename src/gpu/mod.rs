@@ -9,6 +9,7 @@ mod device;
 mod driver;
 mod job;
 mod kernel;
+mod launch;
 #[cfg(test)]
 mod tests;
 
@@ -17,3 +18,4 @@ pub use device::{Device, Features, Limits};
 pub use driver::{Opened, adapters, open};
 pub use job::{Buffer, Dispatch, Job, RunTime};
 pub use kernel::{Kernel, Slot};
+pub use launch::Compiled;

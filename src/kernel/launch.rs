@@ -1,0 +1,103 @@
+//! How to run a kernel: its buffers, and which entry points run on how many workgroups.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::parse::guarded;
+use super::{BufferSpec, Dispatch, Invalid, Kernel, MOST_BUFFER_BYTES, MOST_PASSES};
+use crate::report::{did_you_mean, format_bytes};
+
+/// By WGSL variable name, in WGSL's layout.
+pub type Buffers = IndexMap<String, Vec<u8>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Size {
+    Groups([u32; 3]),
+    /// As many workgroups as cover these threads.
+    Threads([u32; 3]),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    /// When absent, the only entry point, or else `main`.
+    pub entry: Option<String>,
+    pub size: Size,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    pub name: String,
+    /// With a buffer's name, this decides its random numbers.
+    pub seed: u64,
+    pub buffers: IndexMap<String, BufferSpec>,
+    pub overrides: IndexMap<String, f64>,
+    /// These run in order and share the buffers.
+    pub passes: Vec<Pass>,
+    /// The buffers that a grader compares.
+    pub outputs: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    /// Those that the launch gives, in declaration order.
+    pub buffers: Buffers,
+    pub dispatches: Vec<Dispatch>,
+}
+
+impl Launch {
+    /// One pass of the default entry point, with no buffers yet.
+    pub fn new(size: Size) -> Launch {
+        Launch { passes: vec![Pass { entry: None, size }], ..Launch::default() }
+    }
+
+    pub fn prepare(&self, kernel: &Kernel) -> Result<Prepared, Invalid> {
+        if !(1..=MOST_PASSES).contains(&self.passes.len()) {
+            return Err(Invalid::new(format!("a launch has 1 to {MOST_PASSES} passes"), None));
+        }
+        let dispatches = guarded(|| {
+            let passes = self.passes.iter();
+            passes.map(|pass| Dispatch::resolve(kernel, pass, &self.overrides)).collect()
+        });
+        let dispatches: Vec<Dispatch> = dispatches?;
+        self.check_names(kernel, &dispatches)?;
+        Ok(Prepared { buffers: self.fill(kernel)?, dispatches })
+    }
+
+    fn check_names(&self, kernel: &Kernel, dispatches: &[Dispatch]) -> Result<(), Invalid> {
+        let mut named = self.buffers.keys().chain(&self.outputs);
+        if let Some(name) = named.find(|name| kernel.binding(name).is_none()) {
+            let advice = did_you_mean(name, kernel.bindings.iter().map(|binding| &*binding.name));
+            let message = format!("the kernel declares no buffer called `{name}`");
+            return Err(Invalid::new(message, None).with_advice(Some(advice)));
+        }
+        for binding in &kernel.bindings {
+            let name = &binding.name;
+            let is_used = dispatches.iter().any(|dispatch| dispatch.uses(name));
+            if (is_used || self.outputs.contains(name)) && !self.buffers.contains_key(name) {
+                let message = format!("the kernel uses `{name}`, but no such buffer is given");
+                return Err(Invalid::new(message, binding.line));
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&self, kernel: &Kernel) -> Result<Buffers, Invalid> {
+        let (mut sized, mut total) = (Vec::new(), 0u64);
+        for binding in &kernel.bindings {
+            let Some(spec) = self.buffers.get(&binding.name) else { continue };
+            let size = spec.size_in(binding)?;
+            total = total.saturating_add(size);
+            if total > MOST_BUFFER_BYTES {
+                let (name, most) = (&binding.name, format_bytes(MOST_BUFFER_BYTES as f64));
+                let message = format!("`{name}` takes the buffers past their limit of {most}");
+                return Err(Invalid::new(message, binding.line));
+            }
+            sized.push((binding, spec, size));
+        }
+        let filled = sized.into_iter().map(|(binding, spec, size)| {
+            Ok((binding.name.clone(), spec.fill(binding, size, self.seed)?))
+        });
+        filled.collect()
+    }
+}

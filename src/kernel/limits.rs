@@ -1,0 +1,170 @@
+//! How large a kernel and its launch may be. naga recurses and expands constants without bound,
+//! so the limits on text are checked before it sees any.
+
+use std::collections::HashMap;
+
+use naga::{AddressSpace, Module, valid::ModuleInfo};
+
+use super::Invalid;
+use super::tokens::Token;
+use crate::report::{format_bytes, format_count};
+
+pub const MOST_SOURCE_BYTES: usize = 64 << 10;
+/// Of brackets of any kind, and of types inside types.
+pub const MOST_NESTING: usize = 64;
+/// In one statement, or one item of a list.
+pub const MOST_OPERATORS: usize = 1_000;
+/// Parts of constants, counting a constant again wherever it is used.
+pub const MOST_CONSTANT_PARTS: u64 = 500_000;
+pub const MOST_WORKGROUP_THREADS: u64 = 1_024;
+pub const MOST_THREADS: u64 = 1 << 28;
+pub const MOST_PASSES: usize = 64;
+/// All the buffers of a launch together.
+pub const MOST_BUFFER_BYTES: u64 = 256 << 20;
+pub const MOST_WORKGROUP_BYTES: u64 = 64 << 10;
+/// One thread's variables together, and any one value.
+pub const MOST_THREAD_BYTES: u64 = 64 << 10;
+
+pub(super) fn check_size(source: &str) -> Result<(), Invalid> {
+    let most = format_bytes(MOST_SOURCE_BYTES as f64);
+    match source.len() > MOST_SOURCE_BYTES {
+        true => Err(Invalid::new(format!("the source is over the limit of {most}"), None)),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn check_text(source: &str, tokens: &[Token]) -> Result<(), Invalid> {
+    // For each open bracket, the operators that were waiting outside it.
+    let (mut outer, mut operators) = (Vec::new(), 0);
+    for token in tokens {
+        match token.text {
+            "(" | "[" | "{" => outer.push(operators),
+            ")" | "]" => operators += usize::from(outer.pop().is_some()),
+            "}" => operators = outer.pop().unwrap_or(0),
+            // Not back to zero: the commas of `vec2<f32>(a, b) + ...` do not end the chain.
+            ";" => operators = outer.last().copied().unwrap_or(0),
+            "," => {}
+            _ if is_operator(source, token, &outer) => operators += 1,
+            _ => {}
+        }
+        let (message, advice) = if outer.len() > MOST_NESTING {
+            (format!("brackets nest more than {MOST_NESTING} deep"), "Is a closing one missing?")
+        } else if operators > MOST_OPERATORS {
+            let most = format_count(MOST_OPERATORS);
+            (format!("a statement has more than {most} operators"), "Split it up with `let`.")
+        } else {
+            continue;
+        };
+        return Err(Invalid::at(source, token.span(), message, Some(advice.to_owned())));
+    }
+    check_constants(source, tokens)
+}
+
+/// A long table of numbers is no chain, so neither their points nor their signs count.
+fn is_operator(source: &str, token: &Token, outer: &[usize]) -> bool {
+    let (before, after) = (source[..token.start].trim_end(), &source[token.span().end..]);
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let is_sign = token.text == "-" && !outer.is_empty() && before.ends_with([',', '(']);
+    !token.is_word() && !((is_sign || token.text == ".") && after.starts_with(is_digit))
+}
+
+/// Constants built from constants double in size with each line, and naga copies them whole.
+fn check_constants(source: &str, tokens: &[Token]) -> Result<(), Invalid> {
+    let mut sizes = Sizes::default();
+    for (index, pair) in tokens.windows(2).enumerate() {
+        let rest = &tokens[index + 2..];
+        let body = || &rest[..rest.iter().position(|token| token.text == ";").unwrap_or(0)];
+        match pair[0].text {
+            "const" => sizes.bodies.entry(pair[1].text).or_default().push(body()),
+            "struct" | "alias" => sizes.types.push(pair[1].text),
+            _ => {}
+        }
+    }
+    let mut total = 0u64;
+    for token in tokens {
+        total = total.saturating_add(sizes.of(token.text));
+        if total > MOST_CONSTANT_PARTS {
+            let most = format_count(MOST_CONSTANT_PARTS);
+            let message = format!("the constants expand to more than {most} parts");
+            let advice = "Put a large table in a buffer.".to_owned();
+            return Err(Invalid::at(source, token.span(), message, Some(advice)));
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Sizes<'a> {
+    /// Functions may each have a constant of the same name.
+    bodies: HashMap<&'a str, Vec<&'a [Token<'a>]>>,
+    types: Vec<&'a str>,
+    known: HashMap<&'a str, u64>,
+}
+
+impl<'a> Sizes<'a> {
+    fn of(&mut self, name: &'a str) -> u64 {
+        let Some(bodies) = self.bodies.remove(name) else {
+            return self.known.get(name).copied().unwrap_or(0);
+        };
+        for body in bodies {
+            let builds = |token: &Token| token.text == "array" || self.types.contains(&token.text);
+            let is_composite = body.iter().any(builds);
+            let parts = body.iter().filter(|token| token.is_word());
+            let parts = parts.map(|token| self.of(token.text).max(1));
+            let size = match is_composite {
+                true => parts.fold(0, u64::saturating_add),
+                false => parts.max().unwrap_or(1),
+            };
+            let known = self.known.entry(name).or_default();
+            *known = size.max(*known);
+        }
+        self.known[name]
+    }
+}
+
+/// Checks what one entry point needs besides its buffers. Overrides must have been resolved.
+pub(super) fn check_memory(
+    source: &str,
+    module: &Module,
+    info: &ModuleInfo,
+    entry: usize,
+) -> Result<(), Invalid> {
+    let size = |ty: &naga::TypeInner| u64::from(ty.try_size(module.to_ctx()).unwrap_or(u32::MAX));
+    let within = |bytes: u64, most: u64, what: &str, span: naga::Span| {
+        if bytes <= most {
+            return Ok(());
+        }
+        let (bytes, most) = (format_count(bytes), format_bytes(most as f64));
+        let message = format!("{what} {bytes} bytes, and the limit is {most}");
+        let advice = "Keep large arrays in a storage buffer, and use one element at a time.";
+        Err(Invalid::at(source, span.to_range().unwrap_or(0..0), message, Some(advice.into())))
+    };
+    let (mut shared, mut own) = (0, 0);
+    let uses = info.get_entry_point(entry);
+    for (handle, variable) in module.global_variables.iter() {
+        let bytes = size(&module.types[variable.ty].inner);
+        match variable.space {
+            _ if uses[handle].is_empty() => {}
+            AddressSpace::WorkGroup => shared += bytes,
+            AddressSpace::Private => own += bytes,
+            _ => {}
+        }
+        let span = module.global_variables.get_span(handle);
+        within(shared, MOST_WORKGROUP_BYTES, "the workgroup's variables need", span)?;
+        within(own, MOST_THREAD_BYTES, "one thread's variables need", span)?;
+    }
+    let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    for (function, info) in helpers.chain([(&module.entry_points[entry].function, uses)]) {
+        for (handle, variable) in function.local_variables.iter() {
+            own += size(&module.types[variable.ty].inner);
+            let span = function.local_variables.get_span(handle);
+            within(own, MOST_THREAD_BYTES, "one thread's variables need", span)?;
+        }
+        for (handle, _) in function.expressions.iter() {
+            let bytes = size(info[handle].ty.inner_with(&module.types));
+            let span = function.expressions.get_span(handle);
+            within(bytes, MOST_THREAD_BYTES, "this value needs", span)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! A WGSL kernel, read and validated by naga, and the launches that say how to run it.
+//!
+//! [`Kernel::parse`] the source, then [`Launch::prepare`] it for the simulator or an adapter.
+
+mod advice;
+mod dispatch;
+mod invalid;
+mod launch;
+mod layout;
+mod limits;
+mod parse;
+mod scalar;
+mod source;
+mod spec;
+mod tokens;
+
+pub use dispatch::Dispatch;
+pub use invalid::Invalid;
+pub use launch::{Buffers, Launch, Pass, Prepared, Size};
+pub use limits::*;
+pub use parse::{Binding, Kernel, with_big_stack};
+pub use scalar::Scalar;
+pub use source::decode;
+pub use spec::BufferSpec;

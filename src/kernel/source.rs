@@ -1,0 +1,70 @@
+//! From a file's bytes to text, and from text to the dialect that naga reads.
+
+use anyhow::{Context, Result, ensure};
+
+use super::MOST_SOURCE_BYTES;
+use super::tokens::Token;
+use crate::report::format_bytes;
+
+/// Reads UTF-8 or UTF-16, as Windows editors save it, and gives every line a plain ending.
+pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String> {
+    let bytes = bytes.as_ref();
+    ensure!(
+        bytes.len() <= 2 * MOST_SOURCE_BYTES + 2,
+        "the file is larger than the {} that a kernel may have",
+        format_bytes(MOST_SOURCE_BYTES as f64)
+    );
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+            let good = &bytes[..error.utf8_error().valid_up_to()];
+            let line = good.iter().filter(|&&byte| byte == b'\n').count() + 1;
+            anyhow::anyhow!("line {line} is not UTF-8 text; save the file as UTF-8")
+        })?,
+    };
+    ensure!(
+        !text.contains('\0'),
+        "the file holds a zero byte, so it is not text; save it as UTF-8"
+    );
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
+    let (pairs, odd) = bytes.as_chunks();
+    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
+    let text = text.ok().filter(|_| odd.is_empty());
+    text.context("the file starts as UTF-16 but is damaged; save it as UTF-8")
+}
+
+/// The lowest active lane is the one with no active lane before it.
+const ELECT: &str = "\nfn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }\n";
+
+/// The source as naga accepts it, with every byte where it was. naga has subgroup operations
+/// always on, but rejects the directive that WGSL requires for them, and lacks `subgroupElect`.
+pub(super) fn for_naga(source: &str, tokens: &[Token]) -> String {
+    let mut text = source.to_owned();
+    let mut blank = |token: &Token| text.replace_range(token.span(), &" ".repeat(token.text.len()));
+    for directive in tokens.split_inclusive(|token| token.text == ";") {
+        let [keyword, names @ .., end] = directive else { continue };
+        if keyword.text != "enable" || end.text != ";" {
+            continue;
+        }
+        if names.iter().all(|name| matches!(name.text, "subgroups" | ",")) && !names.is_empty() {
+            directive.iter().for_each(&mut blank);
+            continue;
+        }
+        // A list may end in a comma, so each name goes with the comma after it.
+        for item in names.split_inclusive(|token| token.text == ",") {
+            if matches!(item, [name] | [name, Token { text: ",", .. }] if name.text == "subgroups")
+            {
+                item.iter().for_each(&mut blank);
+            }
+        }
+    }
+    let before_elect = || tokens.windows(2).filter(|pair| pair[1].text == "subgroupElect");
+    if before_elect().next().is_some() && before_elect().all(|pair| pair[0].text != "fn") {
+        text.push_str(ELECT);
+    }
+    text
+}
