@@ -10,6 +10,8 @@ pub mod cpu;
 
 pub mod gpu;
 
+pub mod grade;
+
 pub mod kernel;
 
 pub mod labs;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -23,6 +23,8 @@ pub(super) struct Folder {
     /// In file-name order.
     pub lessons: Vec<Arc<File>>,
     pub unreadable: Vec<Problem>,
+    /// Canonical. The built-in folder has none.
+    root: Option<PathBuf>,
 }
 
 impl Folder {
@@ -63,7 +65,22 @@ impl Folder {
                 }
             }
         }
+        folder.root = Some(root);
         Ok(folder)
+    }
+
+    /// The text of a WGSL file that a lesson names.
+    pub fn kernel_file(&self, name: &str) -> Result<String> {
+        let path = Path::new(name);
+        let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        ensure!(path.components().all(stays_inside), "this path leads out of the course folder");
+        let is_wgsl = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("wgsl"));
+        ensure!(is_wgsl, "its name does not end in .wgsl");
+        let Some(root) = &self.root else {
+            let file = BUILT_IN.get_file(path).context("there is no such file")?;
+            return Ok(String::from_utf8_lossy(file.contents()).into_owned());
+        };
+        read_within(root, path)
     }
 
     pub fn add(&mut self, path: &Path, text: &str) {

@@ -6,8 +6,9 @@ use toml::de::DeValue;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fields::{Field, Table, plain_value, read_all, read_file};
+use super::folder::Folder;
 use super::problem::{File, Location, Problem};
-use super::{Lesson, Step, StepKind, lab_step, quiz};
+use super::{Lesson, Step, StepKind, kernel_step, lab_step, quiz};
 use crate::labs::Lab;
 use crate::report::did_you_mean;
 
@@ -15,12 +16,19 @@ const MOST_STEPS: usize = 200;
 const MOST_MINUTES: u32 = 600;
 const STEP_KEYS: &[&str] = &["id", "kind", "title", "text", "hints", "explanation", "needs"];
 
+/// What a step can name outside its own file.
+#[derive(Clone, Copy)]
+pub(super) struct Stock<'a> {
+    pub labs: &'a [&'static Lab],
+    pub folder: &'a Folder,
+}
+
 /// A kind of step: the keys that it adds, and how to read them.
 struct Kind {
     word: &'static str,
     what: &'static str,
     keys: &'static [&'static str],
-    read: fn(&Table, &[&'static Lab]) -> Option<StepKind>,
+    read: fn(&Table, Stock) -> Option<StepKind>,
 }
 
 const KINDS: &[Kind] = &[
@@ -35,7 +43,15 @@ const KINDS: &[Kind] = &[
         word: "lab",
         what: "a lab step",
         keys: lab_step::KEYS,
-        read: |step, labs| lab_step::read(step, labs).map(|lab| StepKind::Lab(Box::new(lab))),
+        read: |step, stock| lab_step::read(step, stock.labs).map(Box::new).map(StepKind::Lab),
+    },
+    Kind {
+        word: "kernel",
+        what: "a kernel step",
+        keys: kernel_step::KEYS,
+        read: |step, stock| {
+            kernel_step::read(step, stock.folder).map(Box::new).map(StepKind::Kernel)
+        },
     },
 ];
 
@@ -59,11 +75,7 @@ pub(super) struct Broken {
     pub problems: Vec<Problem>,
 }
 
-pub(super) fn read(
-    file: &Arc<File>,
-    course_id: &str,
-    labs: &[&'static Lab],
-) -> Result<Candidate, Broken> {
+pub(super) fn read(file: &Arc<File>, course_id: &str, stock: Stock) -> Result<Candidate, Broken> {
     let mut id = None;
     let (candidate, problems) = read_file(file, "a lesson", |top| {
         let top = top.allowing(&["format", "id", "title", "minutes", "objective", "step"]);
@@ -72,7 +84,7 @@ pub(super) fn read(
         let minutes = top.require("minutes").and_then(minutes);
         let objective = top.get("objective").and_then(Field::text).unwrap_or_default();
         let lesson_id = id.as_deref().unwrap_or_default();
-        let mut reader = StepReader { lesson_id, labs, ids: Vec::new(), needs: Vec::new() };
+        let mut reader = StepReader { lesson_id, stock, ids: Vec::new(), needs: Vec::new() };
         let steps = read_all(step_fields(&top)?, |field| reader.step(field))?;
         let lesson = Lesson {
             course_id: course_id.to_owned(),
@@ -107,7 +119,7 @@ fn step_fields<'a>(top: &Table<'a>) -> Option<Vec<Field<'a>>> {
 
 struct StepReader<'a> {
     lesson_id: &'a str,
-    labs: &'a [&'static Lab],
+    stock: Stock<'a>,
     /// Of the steps so far, broken ones included.
     ids: Vec<String>,
     needs: Vec<Need>,
@@ -131,7 +143,7 @@ impl StepReader<'_> {
         let text = step.require("text").and_then(Field::text);
         let hints = read_all(step.list("hints"), Field::text);
         let explanation = step.get("explanation").and_then(Field::text);
-        let kind = (kind?.read)(&step, self.labs)?;
+        let kind = (kind?.read)(&step, self.stock)?;
         let id = id?;
         Some(Step {
             title: title.unwrap_or_else(|| title_from(&id)),
@@ -140,7 +152,7 @@ impl StepReader<'_> {
             hints: hints?,
             explanation,
             needs: Vec::new(),
-            hash: hash(&step),
+            hash: hash(&step, &kind),
             kind,
         })
     }
@@ -185,9 +197,17 @@ fn title_from(id: &str) -> String {
     title
 }
 
-fn hash(step: &Table) -> String {
+fn hash(step: &Table, kind: &StepKind) -> String {
     let said = step.fields().filter(|field| !["id", "needs"].contains(&field.name));
-    let canonical = canonical_table(said.map(|field| (field.name, field.raw())));
+    let mut canonical = canonical_table(said.map(|field| (field.name, field.raw())));
+    // These two may come from other files.
+    if let StepKind::Kernel(exercise) = kind {
+        canonical.extend(
+            [&exercise.starter, &exercise.solution]
+                .into_iter()
+                .flat_map(|it| it.split_whitespace()),
+        );
+    }
     format!("{:016x}", xxh3_64(canonical.as_bytes()))
 }
 

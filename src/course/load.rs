@@ -7,7 +7,7 @@ use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
 use super::folder::Folder;
-use super::lesson::{self, Candidate, Need};
+use super::lesson::{self, Candidate, Need, Stock};
 use super::lookup::Miss;
 use super::outline::{self, Mention, PartOutline, TrackOutline};
 use super::problem::{Location, Problem};
@@ -86,13 +86,18 @@ impl Builder {
         }
     }
 
-    fn read_lessons(&mut self, folder: Folder, course_id: &str, labs: &[&'static Lab]) -> Unplaced {
+    fn read_lessons(
+        &mut self,
+        mut folder: Folder,
+        course_id: &str,
+        labs: &[&'static Lab],
+    ) -> Unplaced {
         self.broken.extend(folder.unreadable.iter().map(|problem| stem(&problem.file)));
-        self.problems.extend(folder.unreadable);
+        self.problems.append(&mut folder.unreadable);
         let earlier: HashSet<String> = self.course.lessons.iter().map(|it| it.id.clone()).collect();
         let mut sound = Unplaced::new();
         for file in &folder.lessons {
-            match lesson::read(file, course_id, labs) {
+            match lesson::read(file, course_id, Stock { labs, folder: &folder }) {
                 Ok(candidate) => {
                     let id = candidate.lesson.id.clone();
                     let rival = match sound.get(&id) {

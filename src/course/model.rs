@@ -1,6 +1,7 @@
 //! A course that has passed validation. All text is Markdown.
 
 use super::Condition;
+use crate::grade::Exercise;
 use crate::labs::{Lab, Metric, Param, Params};
 use crate::report::Values;
 
@@ -72,6 +73,7 @@ pub enum StepKind {
     Read,
     Quiz(Quiz),
     Lab(Box<LabStep>),
+    Kernel(Box<Exercise>),
 }
 
 impl StepKind {
@@ -80,6 +82,7 @@ impl StepKind {
             StepKind::Read => "read",
             StepKind::Quiz(_) => "quiz",
             StepKind::Lab(_) => "lab",
+            StepKind::Kernel(_) => "kernel",
         }
     }
 }

@@ -43,7 +43,7 @@ impl Tutor {
 /// The bare answer followed by the author's explanation, as Markdown.
 fn solution(step: &Step) -> Option<String> {
     let mut parts: Vec<String> = match &step.kind {
-        StepKind::Read => Vec::new(),
+        StepKind::Read | StepKind::Kernel(_) => Vec::new(),
         StepKind::Quiz(quiz) => vec![quiz_answer(quiz)],
         StepKind::Lab(lab) => lab.goals.iter().filter_map(goal_answer).collect(),
     };

@@ -32,7 +32,7 @@ fn take(lesson: &Lesson) {
             session.screen().lines().next().unwrap().trim_end().ends_with(&place)
         });
         match &step.kind {
-            StepKind::Read => {}
+            StepKind::Read | StepKind::Kernel(_) => {}
             StepKind::Quiz(quiz) => answer(&mut session, quiz),
             StepKind::Lab(lab) => experiment(&mut session, lab),
         }

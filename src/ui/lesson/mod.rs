@@ -73,7 +73,7 @@ impl Layout {
 impl LessonView {
     pub fn new(at: StepRef, tutor: &Tutor) -> LessonView {
         let activity: Box<dyn Activity> = match &tutor.step(at).kind {
-            StepKind::Read => Box::new(Reading),
+            StepKind::Read | StepKind::Kernel(_) => Box::new(Reading),
             StepKind::Quiz(quiz) => Box::new(quiz::QuizActivity::new(quiz)),
             StepKind::Lab(step) => Box::new(lab::LabActivity::new(step, tutor.record(at))),
         };

@@ -1,0 +1,204 @@
+//! Reading a kernel step. Its WGSL stays text here: parsing it would slow the start, and belongs
+//! in a child process.
+
+use super::fields::{Field, Table, read_all};
+use super::folder::Folder;
+use super::launch;
+use super::problem::printable;
+use crate::grade::{Budget, Exercise, KnownWrong, Verdict};
+use crate::kernel::MOST_SOURCE_BYTES;
+use crate::report::{did_you_mean, format_bytes};
+use crate::sim::warp::Counters;
+
+pub(super) const KEYS: &[&str] =
+    &["starter", "solution", "launches", "tolerance", "budgets", "timing", "wrong", "alternatives"];
+
+const SOURCE_KEYS: &[&str] = &["source", "file", "replace"];
+const MOST_ANSWERS: usize = 16;
+
+pub(super) fn read(step: &Table, folder: &Folder) -> Option<Exercise> {
+    let starter = step.require("starter").and_then(|field| source(field, Base::Nothing, folder));
+    let of_starter = Base::Text("starter", starter.as_deref());
+    let solution = step.require("solution").and_then(|field| source(field, of_starter, folder));
+    let of_solution = Base::Text("solution", solution.as_deref());
+    let wrong = read_all(answers(step, "wrong"), |field| known_wrong(field, of_solution, folder));
+    let alternatives =
+        read_all(answers(step, "alternatives"), |field| source(field, of_solution, folder));
+    let launches = step.require("launches").and_then(launch::read_list);
+    let timing = step.get("timing").and_then(|field| launch::read(field, "timing"));
+    let tolerance = step.get("tolerance").map_or(Some(Exercise::USUAL_TOLERANCE), tolerance);
+    let budgets = step.get("budgets").map_or(Some(Vec::new()), budgets);
+    Some(Exercise {
+        starter: starter?,
+        solution: solution?,
+        launches: launches?,
+        tolerance: tolerance?,
+        budgets: budgets?,
+        wrong: wrong?,
+        alternatives: alternatives?,
+        timing,
+    })
+}
+
+fn answers<'a>(step: &Table<'a>, key: &str) -> Vec<Field<'a>> {
+    let answers = step.list(key);
+    if answers.len() > MOST_ANSWERS {
+        step.fail_key(key, &format!("`{key}` can hold at most {MOST_ANSWERS} answers"), "");
+        return Vec::new();
+    }
+    answers
+}
+
+/// What `replace` edits: its name, and its text unless that could not be read.
+#[derive(Clone, Copy)]
+enum Base<'a> {
+    Nothing,
+    Text(&'static str, Option<&'a str>),
+}
+
+fn source(field: Field, base: Base, folder: &Folder) -> Option<String> {
+    match field.raw().as_table() {
+        Some(_) => source_in(&field.table("a kernel")?.allowing(SOURCE_KEYS), base, folder),
+        None => tidied(field, &field.text()?),
+    }
+}
+
+fn source_in(table: &Table, base: Base, folder: &Folder) -> Option<String> {
+    let given: Vec<&str> = SOURCE_KEYS.iter().copied().filter(|key| table.mentions(key)).collect();
+    let [key] = given[..] else {
+        table.field.fail("a kernel needs exactly one of `source`, `file` and `replace`", "");
+        return None;
+    };
+    let field = table.get(key)?;
+    let text = match (key, base) {
+        ("source", _) => field.text()?,
+        ("file", _) => file(field, folder)?,
+        (_, Base::Text(name, text)) => edited(field, name, text?)?,
+        (_, Base::Nothing) => {
+            table.fail_key(key, "the starter has nothing to edit", "Give the whole file.");
+            return None;
+        }
+    };
+    tidied(field, &text)
+}
+
+fn file(field: Field, folder: &Folder) -> Option<String> {
+    let name = field.text()?;
+    let complain = |error: &anyhow::Error| {
+        let advice = "Name a .wgsl file by its path inside the course folder.";
+        field.fail(&format!("cannot read `{name}`: {error}"), advice);
+    };
+    let text = folder.kernel_file(&name).inspect_err(complain).ok()?;
+    Some(printable(text.trim_start_matches('\u{feff}')))
+}
+
+/// `text` as a file holds it, with one line ending at the end.
+fn tidied(field: Field, text: &str) -> Option<String> {
+    fits(field, text.len()).then(|| format!("{}\n", text.trim_end()))
+}
+
+fn fits(field: Field, bytes: usize) -> bool {
+    if bytes >= MOST_SOURCE_BYTES {
+        let most = format_bytes(MOST_SOURCE_BYTES as f64);
+        field.fail(&format!("a kernel must be smaller than {most}"), "");
+    }
+    bytes < MOST_SOURCE_BYTES
+}
+
+/// Each edit applies to the result of the one before.
+fn edited(field: Field, name: &str, base: &str) -> Option<String> {
+    let mut text = base.to_owned();
+    for edit in field.list()? {
+        let pair = edit.raw().as_array().and_then(|items| {
+            let [old, new] = &items[..] else { return None };
+            Some((printable(old.get_ref().as_str()?), printable(new.get_ref().as_str()?)))
+        });
+        let Some((old, new)) = pair.filter(|(old, _)| !old.is_empty()) else {
+            let advice = r#"Write `replace = [["old text", "new text"]]`, in double brackets."#;
+            edit.fail("an edit is the old text and the new text", advice);
+            return None;
+        };
+        let (message, advice) = match text.matches(&old).count() {
+            1 => {
+                text = text.replacen(&old, &new, 1);
+                fits(edit, text.len()).then_some(())?;
+                continue;
+            }
+            0 => {
+                (format!("the {name} does not hold this text"), "Copy it exactly, with its spaces.")
+            }
+            times => {
+                (format!("the {name} holds this text {times} times"), "Quote more of its line.")
+            }
+        };
+        edit.list()?[0].fail(&message, advice);
+        return None;
+    }
+    Some(text)
+}
+
+fn known_wrong(field: Field, base: Base, folder: &Folder) -> Option<KnownWrong> {
+    let keys = [SOURCE_KEYS, &["verdict", "advice"]].concat();
+    let table = field.table("a known-wrong answer")?.allowing(&keys);
+    let source = source_in(&table, base, folder);
+    let verdict = table.require("verdict").and_then(verdict);
+    let advice = table.require("advice").and_then(Field::text);
+    Some(KnownWrong { source: source?, verdict: verdict?, advice: advice? })
+}
+
+fn verdict(field: Field) -> Option<Verdict> {
+    let word = field.text()?;
+    let verdict = Verdict::FAILING.into_iter().find(|verdict| verdict.word() == word);
+    if verdict.is_none() {
+        let advice = did_you_mean(&word, Verdict::FAILING.map(Verdict::word));
+        field.fail(&format!("a wrong answer cannot get the verdict `{word}`"), &advice);
+    }
+    verdict
+}
+
+fn tolerance(field: Field) -> Option<f64> {
+    let (tolerance, most) = (field.number()?, Exercise::LOOSEST_TOLERANCE);
+    if !(0.0..=most).contains(&tolerance) {
+        let advice = "It is a share of each value's size, such as 1e-4.";
+        field.fail(&format!("`tolerance` must be from 0 to {most}"), advice);
+    }
+    Some(tolerance)
+}
+
+fn budgets(field: Field) -> Option<Vec<Budget>> {
+    let table = field.table("a set of budgets")?;
+    read_all(table.fields().collect(), |field| {
+        let counter = field.name;
+        if Counters::default().get(counter).is_none() {
+            let advice = did_you_mean(counter, Counters::NAMES.iter().map(|(name, _)| *name));
+            table.fail_key(counter, &format!("no counter is called `{counter}`"), &advice);
+        }
+        let (min, max) = bounds(field)?;
+        if counter.ends_with("_share") && min.is_none_or(|min| min > 1.0) {
+            field.fail("a share needs a `min` from 0 to 1", "Write it as { min = 0.9 }.");
+        }
+        Some(Budget { counter: counter.to_owned(), max, min })
+    })
+}
+
+/// A bare number is a maximum.
+fn bounds(field: Field) -> Option<(Option<f64>, Option<f64>)> {
+    let bound = |field: Field| {
+        let number = field.number()?;
+        if number < 0.0 {
+            field.fail("a budget cannot be negative", "");
+        }
+        Some(number)
+    };
+    if field.raw().as_table().is_none() {
+        return Some((None, Some(bound(field)?)));
+    }
+    let table = field.table("a budget")?.allowing(&["min", "max"]);
+    let [min, max] = ["min", "max"].map(|key| table.get(key).and_then(bound));
+    if !table.mentions("min") && !table.mentions("max") {
+        field.fail("this budget has no bound", "Add `min`, `max` or both.");
+    } else if min.zip(max).is_some_and(|(min, max)| min > max) {
+        table.fail_key("min", "`min` is above `max`, so nothing can pass", "Swap them.");
+    }
+    Some((min, max))
+}

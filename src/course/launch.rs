@@ -1,0 +1,118 @@
+//! Reading the launches of a kernel step.
+
+use indexmap::IndexMap;
+
+use super::fields::{Field, Table, read_all};
+use crate::kernel::{BufferSpec, Launch, Pass, Size};
+use crate::report::did_you_mean;
+
+const KEYS: &[&str] =
+    &["name", "groups", "threads", "entry", "passes", "buffers", "overrides", "outputs", "seed"];
+const MOST_LAUNCHES: usize = 16;
+
+pub(super) fn read_list(field: Field) -> Option<Vec<Launch>> {
+    let fields = field.list()?;
+    if !(1..=MOST_LAUNCHES).contains(&fields.len()) {
+        field.fail(&format!("an exercise has 1 to {MOST_LAUNCHES} launches"), "");
+        return None;
+    }
+    read_all(fields.into_iter().zip(1..).collect(), |(field, number): (Field, u64)| {
+        let mut launch = read(field, &number.to_string())?;
+        // Otherwise a shorter launch would only repeat the start of a longer one's data.
+        if !field.table("a launch")?.mentions("seed") {
+            launch.seed = number;
+        }
+        Some(launch)
+    })
+}
+
+pub(super) fn read(field: Field, usual_name: &str) -> Option<Launch> {
+    let table = field.table("a launch")?.allowing(KEYS);
+    let name = table.get("name").and_then(Field::line).unwrap_or_else(|| usual_name.to_owned());
+    let seed = table.get("seed").and_then(Field::whole).unwrap_or_default().cast_unsigned();
+    let passes = passes(&table);
+    let overrides = table.get("overrides").and_then(|it| named(it, "a set of overrides", constant));
+    let buffers = named(table.require("buffers")?, "a set of buffers", buffer)?;
+    let outputs = read_all(table.list("outputs"), |field| {
+        let name = field.text()?;
+        if !buffers.contains_key(&name) {
+            let advice = did_you_mean(&name, buffers.keys().map(String::as_str));
+            field.fail(&format!("this launch has no buffer `{name}`"), &advice);
+        }
+        Some(name)
+    });
+    let overrides = overrides.unwrap_or_default();
+    Some(Launch { name, seed, buffers, overrides, passes: passes?, outputs: outputs? })
+}
+
+fn named<T>(
+    field: Field,
+    what: &'static str,
+    read: fn(Field) -> Option<T>,
+) -> Option<IndexMap<String, T>> {
+    let fields = field.table(what)?.fields().collect();
+    let pairs = read_all(fields, |field: Field| Some((field.name.to_owned(), read(field)?)));
+    Some(pairs?.into_iter().collect())
+}
+
+fn constant(field: Field) -> Option<f64> {
+    field.raw().as_bool().map(f64::from).or_else(|| field.number())
+}
+
+fn buffer(field: Field) -> Option<BufferSpec> {
+    let spelt = match field.raw().as_str() {
+        Some(_) => field.text()?,
+        None => {
+            let numbers = read_all(one_or_more(field), |it| it.number().map(|n| n.to_string()))?;
+            format!("[{}]", numbers.join(","))
+        }
+    };
+    spelt.parse::<BufferSpec>().inspect_err(|error| field.fail(&error.to_string(), "")).ok()
+}
+
+/// A lone value stands for a list of one.
+fn one_or_more(field: Field) -> Vec<Field> {
+    field.raw().as_array().and_then(|_| field.list()).unwrap_or_else(|| vec![field])
+}
+
+fn passes(launch: &Table) -> Option<Vec<Pass>> {
+    if !launch.mentions("passes") {
+        return Some(vec![pass(launch)?]);
+    }
+    for key in ["groups", "threads", "entry"].into_iter().filter(|key| launch.mentions(key)) {
+        let message = format!("a launch with `passes` cannot have `{key}` too");
+        launch.fail_key(key, &message, "Move it into a pass.");
+    }
+    let field = launch.get("passes")?;
+    let fields = field.list()?;
+    if fields.is_empty() {
+        field.fail("`passes` is empty, so nothing would run", "");
+    }
+    read_all(fields, |it| pass(&it.table("a pass")?.allowing(&["entry", "groups", "threads"])))
+}
+
+fn pass(table: &Table) -> Option<Pass> {
+    let entry = table.get("entry").and_then(Field::line);
+    let size = match (table.mentions("groups"), table.mentions("threads")) {
+        (true, false) => Size::Groups(extent(table.get("groups")?)?),
+        (false, true) => Size::Threads(extent(table.get("threads")?)?),
+        _ => {
+            let advice = "`threads` is divided by the kernel's workgroup size; `groups` is fixed.";
+            table.field.fail("give either `groups` or `threads`", advice);
+            return None;
+        }
+    };
+    Some(Pass { entry, size })
+}
+
+fn extent(field: Field) -> Option<[u32; 3]> {
+    let counts = read_all(one_or_more(field), Field::whole)?;
+    let counts: Option<Vec<u32>> =
+        counts.into_iter().map(|count| u32::try_from(count).ok().filter(|it| *it > 0)).collect();
+    let Some(counts) = counts.filter(|counts| (1..=3).contains(&counts.len())) else {
+        let message = format!("`{}` must be 1 to 3 whole numbers, each at least 1", field.name);
+        field.fail(&message, "Write it as [x], [x, y] or [x, y, z].");
+        return None;
+    };
+    Some(std::array::from_fn(|axis| counts.get(axis).copied().unwrap_or(1)))
+}

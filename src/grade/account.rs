@@ -1,0 +1,206 @@
+//! A grade in words, for the tutor and the command line alike.
+
+use super::{Budget, Grade, Mismatch, Spending, Verdict};
+use crate::kernel::Scalar;
+use crate::report::{
+    Caption, Figure, Line, Report, Source, Style, Table, Viewport, format_count, highlight,
+};
+use crate::sim::warp::{Counters, Finding, FindingKind};
+
+const FINDINGS_SHOWN: usize = 3;
+
+impl Grade {
+    /// One line of plain text.
+    pub fn headline(&self) -> String {
+        if let Some(invalid) = &self.invalid {
+            let place = invalid.line.map(|line| format!(" at line {line}")).unwrap_or_default();
+            return format!(
+                "Invalid{place}: {}",
+                invalid.message.lines().next().unwrap_or_default()
+            );
+        }
+        if let Some(finding) = self.findings.first() {
+            return format!("Unsafe: {}.", fault(finding));
+        }
+        if let Some(Mismatch { buffer, index, expected, actual, .. }) = &self.mismatch {
+            return format!("Wrong: {buffer}[{index}] should be {expected}, but is {actual}.");
+        }
+        if let Some(spending @ Spending { budget, value, .. }) = self.overspent() {
+            let (counter, value) = (&budget.counter, amount(&budget.counter, *value));
+            let bound = match spending.is_too_high() {
+                true => {
+                    format!("the budget is {}", amount(counter, budget.max.unwrap_or_default()))
+                }
+                false => {
+                    format!("it must reach {}", amount(counter, budget.min.unwrap_or_default()))
+                }
+            };
+            return format!("Correct, but {counter} is {value}, and {bound}.");
+        }
+        let launches = match self.launch_names.len() {
+            1 => String::new(),
+            2 => " in both launches".to_owned(),
+            count => format!(" in all {count} launches"),
+        };
+        let thrift = if self.spending.is_empty() { "" } else { ", and within budget" };
+        format!("Pass: safe and correct{launches}{thrift}.")
+    }
+
+    /// The full account. The verdict and the advice come first, for a pane of a few rows.
+    pub fn report(&self) -> Report {
+        let mut report = Report { metrics: self.counters.values(), ..Report::default() };
+        let gist = [Some(format!("**{}**", escaped(&self.headline()))), self.reason()];
+        let gist: Vec<String> = gist.into_iter().flatten().collect();
+        report.figure(Figure::Text(gist.join("\\\n")));
+        report.figures.extend(self.advice.clone().map(Figure::Text));
+        report.figures.extend(self.excerpt());
+        if let Some(mismatch) = &self.mismatch {
+            report.figure(mismatch.table(Caption::new(Source::Simulated, "The first differences")));
+        }
+        report.figures.extend(self.further_findings());
+        if !self.spending.is_empty() {
+            report.figure(self.budget_table());
+        }
+        report
+    }
+
+    /// A sentence or two to follow the headline.
+    fn reason(&self) -> Option<String> {
+        let launch = escaped(self.launch_names.get(self.launch)?);
+        match self.verdict {
+            Verdict::Invalid => self.invalid.as_ref()?.advice.as_deref().map(with_code_kept),
+            Verdict::Unsafe => Some(format!(
+                "{} (Launch \"{launch}\".)",
+                with_code_kept(&self.findings.first()?.message)
+            )),
+            Verdict::Wrong => {
+                Some(format!("In launch \"{launch}\", {}", self.mismatch.as_ref()?.extent()))
+            }
+            Verdict::OverBudget => {
+                let Spending { budget: Budget { counter, .. }, costliest_line, .. } =
+                    self.overspent()?;
+                let line = (*costliest_line)?;
+                let there = amount(counter, self.lines.get(&line)?.get(counter)?);
+                let (_, meaning) = Counters::NAMES.iter().find(|(name, _)| name == counter)?;
+                Some(format!("The costliest is line {line}, with {there} ({meaning})."))
+            }
+            Verdict::Pass => None,
+        }
+    }
+
+    fn excerpt(&self) -> Option<Figure> {
+        let width = self.quoted.keys().last()?.to_string().len();
+        let rows = self.quoted.iter().map(|(number, text)| {
+            let code = highlight(text, "wgsl").into_iter().next().unwrap_or_default();
+            Line::styled(format!("  {number:>width$}  "), Style::DIM)
+                .then(code)
+                .clipped(Viewport::SMALLEST.width)
+        });
+        Some(Figure::Picture(rows.collect()))
+    }
+
+    fn further_findings(&self) -> Option<Figure> {
+        let further = self.findings.get(1..FINDINGS_SHOWN.min(self.findings.len()))?;
+        let item = |finding: &Finding| {
+            format!("- Also {}. {}", escaped(&fault(finding)), with_code_kept(&finding.message))
+        };
+        let mut items: Vec<String> = further.iter().map(item).collect();
+        if self.findings.len() > FINDINGS_SHOWN {
+            items.push(format!("- And {} more.", self.findings.len() - FINDINGS_SHOWN));
+        }
+        (!items.is_empty()).then(|| Figure::Text(items.join("\n")))
+    }
+
+    fn budget_table(&self) -> Table {
+        let row = |spending: &Spending| {
+            let Budget { counter, min, max } = &spending.budget;
+            let allowed = match [min, max].map(|bound| bound.map(|it| amount(counter, it))) {
+                [Some(min), Some(max)] => format!("{min} to {max}"),
+                [Some(min), None] => format!("at least {min}"),
+                [None, max] => format!("at most {}", max.unwrap_or_default()),
+            };
+            let standing = if spending.is_met() { "met" } else { "MISSED" };
+            vec![counter.clone(), amount(counter, spending.value), allowed, standing.to_owned()]
+        };
+        Table {
+            caption: Caption::new(Source::Simulated, "Totals over the launches"),
+            header: ["counter", "yours", "budget", "result"].map(String::from).to_vec(),
+            rows: self.spending.iter().map(row).collect(),
+        }
+    }
+}
+
+impl Mismatch {
+    /// Such as "36 of the 100 values in `out` differ."
+    pub(super) fn extent(&self) -> String {
+        let Mismatch { buffer, count, length, unchanged, .. } = self;
+        let (how_many, verb) =
+            (format_count(*count), if *count == 1 { "differs" } else { "differ" });
+        let extent = match length {
+            1 => format!("the one value in `{buffer}` differs."),
+            _ => {
+                format!("{how_many} of the {} values in `{buffer}` {verb}.", format_count(*length))
+            }
+        };
+        let remark = match count {
+            _ if unchanged < count => "",
+            1 => " It never changed.",
+            _ => " They never changed.",
+        };
+        extent + remark
+    }
+
+    pub(super) fn table(&self, caption: Caption) -> Table {
+        let row = |index: usize, expected: &Scalar, actual: &Scalar| {
+            vec![format!("{}[{index}]", self.buffer), expected.to_string(), actual.to_string()]
+        };
+        let mut rows = vec![row(self.index, &self.expected, &self.actual)];
+        rows.extend(self.further.iter().map(|it| row(it.index, &it.expected, &it.actual)));
+        Table { caption, header: ["index", "expected", "actual"].map(String::from).to_vec(), rows }
+    }
+}
+
+/// Such as "a race on tile at lines 9 and 12".
+fn fault(finding: &Finding) -> String {
+    let (what, link) = match finding.kind {
+        FindingKind::Race => ("a race", "on"),
+        FindingKind::OutOfBounds => ("an index out of bounds", "in"),
+        FindingKind::DivergentBarrier => ("a barrier that some threads miss", "for"),
+        FindingKind::StepLimit => ("a loop that runs past the step limit", "on"),
+    };
+    let variable = finding.variable.as_ref().map(|name| format!(" {link} {name}"));
+    let numbers: Vec<String> = finding.lines.iter().map(usize::to_string).collect();
+    let place = match numbers.split_last() {
+        None => String::new(),
+        Some((only, [])) => format!(" at line {only}"),
+        Some((last, rest)) => format!(" at lines {} and {last}", rest.join(", ")),
+    };
+    format!("{what}{}{place}", variable.unwrap_or_default())
+}
+
+/// A share is rounded down, so that a miss never reads as the bound itself.
+fn amount(counter: &str, value: f64) -> String {
+    match counter.ends_with("_share") {
+        true => format!("{}%", (value * 1000.0 + 1e-9).floor() / 10.0),
+        false => format_count(value as u64),
+    }
+}
+
+/// `text` as Markdown that reads the same.
+pub(super) fn escaped(text: &str) -> String {
+    let escape = |letter: char| letter.is_ascii_punctuation().then_some('\\');
+    text.chars().flat_map(|letter| escape(letter).into_iter().chain([letter])).collect()
+}
+
+/// Like `escaped`, but what stands between backticks is shown as code.
+pub(super) fn with_code_kept(text: &str) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.matches('`').count() % 2 == 1 {
+        return escaped(&text);
+    }
+    let piece = |(index, piece): (usize, &str)| match index % 2 {
+        1 if !piece.is_empty() => format!("`{piece}`"),
+        _ => escaped(piece),
+    };
+    text.split('`').enumerate().map(piece).collect()
+}

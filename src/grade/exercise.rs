@@ -1,0 +1,69 @@
+//! What a kernel is judged against.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::Launch;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exercise {
+    pub starter: String,
+    /// Gives the expected outputs, and the buffers and entry points that a draft has to keep.
+    pub solution: String,
+    /// Never empty. One that names no outputs has the solution's writable buffers compared.
+    pub launches: Vec<Launch>,
+    /// How far off a float may be, as a share of its size.
+    pub tolerance: f64,
+    pub budgets: Vec<Budget>,
+    pub wrong: Vec<KnownWrong>,
+    /// Other right answers, which only `audit` reads.
+    pub alternatives: Vec<String>,
+    /// A large launch for the adapter, which never changes a verdict.
+    pub timing: Option<Launch>,
+}
+
+impl Exercise {
+    pub const USUAL_TOLERANCE: f64 = 1e-4;
+    pub const LOOSEST_TOLERANCE: f64 = 0.1;
+}
+
+/// Bounds on a counter's total over all the launches.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub counter: String,
+    pub max: Option<f64>,
+    pub min: Option<f64>,
+}
+
+/// A mistake that learners make, and what to tell one whose draft behaves the same way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KnownWrong {
+    pub source: String,
+    pub verdict: Verdict,
+    pub advice: String,
+}
+
+/// In order of precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Invalid,
+    Unsafe,
+    Wrong,
+    OverBudget,
+    Pass,
+}
+
+impl Verdict {
+    pub const FAILING: [Verdict; 4] =
+        [Verdict::Invalid, Verdict::Unsafe, Verdict::Wrong, Verdict::OverBudget];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Verdict::Invalid => "invalid",
+            Verdict::Unsafe => "unsafe",
+            Verdict::Wrong => "wrong",
+            Verdict::OverBudget => "over_budget",
+            Verdict::Pass => "pass",
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What grading found.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Budget, Verdict};
+use crate::kernel::{Invalid, Scalar};
+use crate::sim::warp::{Counters, Finding};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grade {
+    pub verdict: Verdict,
+    /// Why the kernel could not run.
+    pub invalid: Option<Invalid>,
+    /// Those of the deciding launch, then any others, whose messages name their launch.
+    pub findings: Vec<Finding>,
+    /// Totals over the launches that ran.
+    pub counters: Counters,
+    pub lines: BTreeMap<usize, Counters>,
+    /// The launch that decided the verdict, and so the one to debug.
+    pub launch: usize,
+    pub launch_names: Vec<String>,
+    /// Present when the verdict is `wrong`.
+    pub mismatch: Option<Mismatch>,
+    /// One for each budget, once the outputs are right.
+    pub spending: Vec<Spending>,
+    /// The lines to mark in the editor.
+    pub flagged_lines: Vec<usize>,
+    /// The text of the lines that the report quotes.
+    pub quoted: BTreeMap<usize, String>,
+    /// From the known-wrong answer that the kernel behaves like. Markdown.
+    pub advice: Option<String>,
+}
+
+/// The first output that differs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub buffer: String,
+    /// Counts scalars, in declaration order.
+    pub index: usize,
+    pub expected: Scalar,
+    pub actual: Scalar,
+    /// How many scalars differ, out of `length`.
+    pub count: usize,
+    pub length: usize,
+    /// How many of those still hold the value that they started with.
+    pub unchanged: usize,
+    /// The next few after the first.
+    pub further: Vec<Difference>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub index: usize,
+    pub expected: Scalar,
+    pub actual: Scalar,
+}
+
+/// A counter beside its budget.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spending {
+    pub budget: Budget,
+    pub value: f64,
+    pub costliest_line: Option<usize>,
+}
+
+impl Spending {
+    pub fn is_too_high(&self) -> bool {
+        self.budget.max.is_some_and(|max| self.value > max)
+    }
+
+    pub fn is_met(&self) -> bool {
+        !self.is_too_high() && self.budget.min.is_none_or(|min| self.value >= min)
+    }
+}
+
+impl Grade {
+    /// The first budget that is not met.
+    pub fn overspent(&self) -> Option<&Spending> {
+        self.spending.iter().find(|spending| !spending.is_met())
+    }
+}
