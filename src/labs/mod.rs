@@ -4,6 +4,7 @@
 mod adapter;
 mod branching;
 mod context;
+pub mod debugger;
 mod interactive;
 mod listing;
 mod machine;

@@ -42,6 +42,7 @@ impl Handler {
                 self.open = Some((lab, open(&lab.resolve(&params)?, &setup)?));
                 Ok(self.picture(viewport, |_| true))
             }
+            Request::Debug { .. } => bail!("this build has no simulator to debug with"),
             Request::Act { action, viewport } => {
                 if let Some((_, session)) = &mut self.open {
                     session.act(&action)?;

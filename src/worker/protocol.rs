@@ -6,6 +6,8 @@ use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::kernel::Launch;
+use crate::labs::debugger::Start;
 use crate::labs::{Action, Setup, Update};
 use crate::report::{Frame, Report, Values, Viewport};
 
@@ -28,6 +30,13 @@ pub enum Request {
         lab: String,
         params: Values,
         setup: Setup,
+        viewport: Viewport,
+    },
+    /// Opens the debugger on a kernel, as `Open` does a lab.
+    Debug {
+        source: String,
+        launch: Launch,
+        start: Start,
         viewport: Viewport,
     },
     Act {
