@@ -51,6 +51,7 @@ impl Handler {
                 Ok(self.picture(viewport, |at_end| at_end || is_control))
             }
             Request::Draw { viewport } => Ok(self.picture(viewport, |_| false)),
+            Request::Grade { .. } | Request::TryOnAdapter { .. } => bail!("there is no grader"),
         }
     }
 

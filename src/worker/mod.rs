@@ -92,17 +92,29 @@ pub fn run_to_end(
     place: Place,
     program: PathBuf,
     request: Request,
-    mut on_update: impl FnMut(Update),
+    on_update: impl FnMut(Update),
 ) -> Result<Report> {
+    match ask(place, program, request, on_update)? {
+        Reply::Report(report) | Reply::Frame { report: Some(report), .. } => Ok(report),
+        _ => bail!("the lab gave no report"),
+    }
+}
+
+/// Sends one request and waits for the reply that ends it. A refusal or a loss is an error.
+pub fn ask(
+    place: Place,
+    program: PathBuf,
+    request: Request,
+    mut on_update: impl FnMut(Update),
+) -> Result<Reply> {
     let (sender, replies) = mpsc::channel();
     let mut runner = Runner::new(place, program, move |reply| drop(sender.send(reply)));
     runner.send(request);
     loop {
         match replies.recv()? {
             Reply::Update(update) => on_update(update),
-            Reply::Report(report) => return Ok(report),
-            Reply::Frame { report, .. } => return report.context("the lab gave no report"),
             Reply::Refused(why) | Reply::Lost(why) => bail!(why),
+            reply => return Ok(reply),
         }
     }
 }

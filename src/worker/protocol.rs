@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::grade::{Exercise, Grade};
 use crate::kernel::Launch;
 use crate::labs::debugger::Start;
 use crate::labs::{Action, Setup, Update};
@@ -46,6 +47,17 @@ pub enum Request {
     Draw {
         viewport: Viewport,
     },
+    /// For `Place::Child`. The reply is `Graded`.
+    Grade {
+        exercise: Box<Exercise>,
+        source: String,
+    },
+    /// For `Place::Worker`. The reply is a `Report`, or a refusal if the kernel does not pass.
+    TryOnAdapter {
+        exercise: Box<Exercise>,
+        source: String,
+        setup: Setup,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +65,7 @@ pub enum Request {
 pub enum Reply {
     Update(Update),
     Report(Report),
+    Graded(Box<Grade>),
     /// The report comes after `Open`, after a control, and on arriving at the last position.
     Frame {
         frame: Frame,

@@ -146,7 +146,7 @@ impl LabActivity {
                 self.phase = Phase::Failed(sentence(&message));
                 return Flow::Moved;
             }
-            (Reply::Update(_) | Reply::Frame { .. }, _) => {}
+            (Reply::Update(_) | Reply::Frame { .. } | Reply::Graded(_), _) => {}
         }
         Flow::Quiet
     }
