@@ -12,6 +12,9 @@ mod integer;
 mod packing;
 mod together;
 
+#[cfg(test)]
+mod tests;
+
 use half::f16;
 use naga::{BinaryOperator, MathFunction, RelationalFunction, Scalar, ScalarKind, UnaryOperator};
 
