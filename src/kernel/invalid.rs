@@ -85,8 +85,14 @@ impl Invalid {
         let first = labels.first().map(|(span, _)| place(source, span.start));
         let mut invalid = Invalid::new(message, first.map(|(line, _)| line));
         invalid.column = first.map(|(_, column)| column);
+        let mut quoted = String::new();
         for (span, label) in labels.iter().take(3) {
-            invalid.rendered += &underline(source, span, label);
+            let [quote, marks] = underline(source, span, label);
+            if quote != quoted {
+                invalid.rendered += &quote;
+            }
+            invalid.rendered += &marks;
+            quoted = quote;
         }
         invalid.with_advice(advice)
     }
@@ -107,7 +113,8 @@ fn place(source: &str, byte: usize) -> (usize, usize) {
     (before.matches('\n').count() + 1, column + 1)
 }
 
-fn underline(source: &str, span: &Range<usize>, label: &str) -> String {
+/// The quoted line and the marks under it, each starting with a line break.
+fn underline(source: &str, span: &Range<usize>, label: &str) -> [String; 2] {
     let (line, _) = place(source, span.start);
     let before = source[..span.start].rsplit('\n').next().unwrap_or("").trim_start();
     let before = match before.char_indices().rev().nth(CONTEXT) {
@@ -118,7 +125,8 @@ fn underline(source: &str, span: &Range<usize>, label: &str) -> String {
     let marked = printable(rest.get(..span.len()).unwrap_or(rest), CONTEXT);
     let (indent, marks) = (" ".repeat(before.width()), "^".repeat(marked.width().max(1)));
     let (rest, label) = (printable(rest, CONTEXT), printable(label, LONGEST_MESSAGE));
-    format!("\n{line:>4} | {before}{rest}\n     | {indent}{marks} {label}").trim_end().to_owned()
+    [format!("\n{line:>4} | {before}{rest}"), format!("\n     | {indent}{marks} {label}")]
+        .map(|text| text.trim_end().to_owned())
 }
 
 /// One line that cannot drive a terminal.

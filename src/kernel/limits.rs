@@ -1,8 +1,6 @@
 //! How large a kernel and its launch may be. naga recurses and expands constants without bound,
 //! so the limits on text are checked before it sees any.
 
-use std::collections::HashMap;
-
 use naga::{AddressSpace, Module, valid::ModuleInfo};
 
 use super::Invalid;
@@ -12,7 +10,7 @@ use crate::report::{format_bytes, format_count};
 pub const MOST_SOURCE_BYTES: usize = 64 << 10;
 /// Of brackets of any kind, and of types inside types.
 pub const MOST_NESTING: usize = 64;
-/// In one statement, or one item of a list.
+/// In one statement.
 pub const MOST_OPERATORS: usize = 1_000;
 /// Parts of constants, counting a constant again wherever it is used.
 pub const MOST_CONSTANT_PARTS: u64 = 500_000;
@@ -39,9 +37,10 @@ pub(super) fn check_text(source: &str, tokens: &[Token]) -> Result<(), Invalid> 
     for token in tokens {
         match token.text {
             "(" | "[" | "{" => outer.push(operators),
-            ")" | "]" => operators += usize::from(outer.pop().is_some()),
+            ")" => _ = outer.pop(),
+            // Indexing chains too, as in `a[0][0][0]`.
+            "]" => operators += usize::from(outer.pop().is_some()),
             "}" => operators = outer.pop().unwrap_or(0),
-            // Not back to zero: the commas of `vec2<f32>(a, b) + ...` do not end the chain.
             ";" => operators = outer.last().copied().unwrap_or(0),
             "," => {}
             _ if is_operator(source, token, &outer) => operators += 1,
@@ -57,7 +56,7 @@ pub(super) fn check_text(source: &str, tokens: &[Token]) -> Result<(), Invalid> 
         };
         return Err(Invalid::at(source, token.span(), message, Some(advice.to_owned())));
     }
-    check_constants(source, tokens)
+    super::constants::check(source, tokens)
 }
 
 /// A long table of numbers is no chain, so neither their points nor their signs count.
@@ -66,60 +65,6 @@ fn is_operator(source: &str, token: &Token, outer: &[usize]) -> bool {
     let is_digit = |letter: char| letter.is_ascii_digit();
     let is_sign = token.text == "-" && !outer.is_empty() && before.ends_with([',', '(']);
     !token.is_word() && !((is_sign || token.text == ".") && after.starts_with(is_digit))
-}
-
-/// Constants built from constants double in size with each line, and naga copies them whole.
-fn check_constants(source: &str, tokens: &[Token]) -> Result<(), Invalid> {
-    let mut sizes = Sizes::default();
-    for (index, pair) in tokens.windows(2).enumerate() {
-        let rest = &tokens[index + 2..];
-        let body = || &rest[..rest.iter().position(|token| token.text == ";").unwrap_or(0)];
-        match pair[0].text {
-            "const" => sizes.bodies.entry(pair[1].text).or_default().push(body()),
-            "struct" | "alias" => sizes.types.push(pair[1].text),
-            _ => {}
-        }
-    }
-    let mut total = 0u64;
-    for token in tokens {
-        total = total.saturating_add(sizes.of(token.text));
-        if total > MOST_CONSTANT_PARTS {
-            let most = format_count(MOST_CONSTANT_PARTS);
-            let message = format!("the constants expand to more than {most} parts");
-            let advice = "Put a large table in a buffer.".to_owned();
-            return Err(Invalid::at(source, token.span(), message, Some(advice)));
-        }
-    }
-    Ok(())
-}
-
-#[derive(Default)]
-struct Sizes<'a> {
-    /// Functions may each have a constant of the same name.
-    bodies: HashMap<&'a str, Vec<&'a [Token<'a>]>>,
-    types: Vec<&'a str>,
-    known: HashMap<&'a str, u64>,
-}
-
-impl<'a> Sizes<'a> {
-    fn of(&mut self, name: &'a str) -> u64 {
-        let Some(bodies) = self.bodies.remove(name) else {
-            return self.known.get(name).copied().unwrap_or(0);
-        };
-        for body in bodies {
-            let builds = |token: &Token| token.text == "array" || self.types.contains(&token.text);
-            let is_composite = body.iter().any(builds);
-            let parts = body.iter().filter(|token| token.is_word());
-            let parts = parts.map(|token| self.of(token.text).max(1));
-            let size = match is_composite {
-                true => parts.fold(0, u64::saturating_add),
-                false => parts.max().unwrap_or(1),
-            };
-            let known = self.known.entry(name).or_default();
-            *known = size.max(*known);
-        }
-        self.known[name]
-    }
 }
 
 /// Checks what one entry point needs besides its buffers. Overrides must have been resolved.

@@ -3,6 +3,7 @@
 //! [`Kernel::parse`] the source, then [`Launch::prepare`] it for the simulator or an adapter.
 
 mod advice;
+mod constants;
 mod dispatch;
 mod invalid;
 mod launch;
@@ -12,6 +13,8 @@ mod parse;
 mod scalar;
 mod source;
 mod spec;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use dispatch::Dispatch;

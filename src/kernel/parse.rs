@@ -102,6 +102,10 @@ impl Kernel {
         entries.filter(|entry| entry.stage == ShaderStage::Compute).map(|entry| &*entry.name)
     }
 
+    pub fn uses_f16(&self) -> bool {
+        tokens::tokens(&self.source).iter().any(|token| token.text == "f16")
+    }
+
     /// A buffer's numbers in declaration order, padding skipped. None for an unknown name.
     pub fn scalars(&self, name: &str, bytes: &[u8]) -> Vec<Scalar> {
         let mut scalars = Vec::new();

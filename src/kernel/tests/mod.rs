@@ -1,0 +1,29 @@
+mod launches;
+mod sources;
+
+use super::*;
+
+/// `body` starts on line 5.
+fn wrapped(body: &str) -> String {
+    format!(
+        "@group(0) @binding(0) var<storage, read> a: array<f32>;\n\
+         @group(0) @binding(1) var<storage, read_write> out: array<f32>;\n\
+         @compute @workgroup_size(32)\n\
+         fn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n{body}\n}}\n"
+    )
+}
+
+fn launch(buffers: &[(&str, &str)]) -> Launch {
+    let buffers = buffers.iter().map(|(name, spec)| (name.to_string(), spec.parse().unwrap()));
+    Launch { buffers: buffers.collect(), ..Launch::new(Size::Groups([1, 1, 1])) }
+}
+
+fn prepare(source: &str, launch: &Launch) -> Result<Prepared, Invalid> {
+    launch.prepare(&Kernel::parse(source)?)
+}
+
+#[track_caller]
+fn assert_refused(result: Result<Prepared, Invalid>, words: &str) {
+    let message = result.map(drop).expect_err(words).to_string();
+    assert!(message.contains(words), "wanted `{words}` in: {message}");
+}
