@@ -23,9 +23,30 @@ mod linux {
     use crate::support::pty::Session;
 
     const LESSON_HEAD: &str = "format = 1\nid = 'bench'\ntitle = 'Bench'\nminutes = 1\n";
+    const MATMUL_STEP: &str = r#"
+[[step]]
+id = "matmul"
+kind = "kernel"
+text = "Multiply."
+starter = """
+@group(0) @binding(0) var<storage, read> a: array<f32>;
+@group(0) @binding(1) var<storage, read_write> out: array<f32>;
+@compute @workgroup_size(16, 16)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    var sum = 0.0;
+    for (var k = 0u; k < 64u; k++) {
+        sum += a[id.y * 64u + k] * a[k * 64u + id.x];
+    }
+    out[id.y * 64u + id.x] = -sum;
+}
+"""
+solution = { replace = [["-sum", "sum"]] }
+launches = [{ name = "64", threads = [64, 64], buffers = { a = "random:4096", out = "zeros:4096" } }]
+"#;
 
     pub fn main() {
         let learner = Learner::new();
+        kernel_step(&Learner::new());
         let first_frame = |_| {
             let start = Instant::now();
             let mut session = learner.open(&["open", "branching"]);
@@ -94,6 +115,39 @@ mod linux {
                 peak_megabytes(&session),
                 "MB",
                 15.0,
+            );
+        }
+    }
+
+    /// A naive 64x64x64 matrix product: checking it, and stepping through it both ways.
+    fn kernel_step(learner: &Learner) {
+        learner.write("bench/bench.toml", format!("{LESSON_HEAD}{MATMUL_STEP}"));
+        let course = learner.home.path().join("bench");
+        let mut session = learner.open(&["--course", course.to_str().unwrap(), "open", "bench"]);
+        let start = Instant::now();
+        session.send("\r\x12");
+        session.wait_for("Wrong");
+        show("key to first verdict, 64x64x64 matrix product", milliseconds(start), "ms", 500.0);
+        session.send("\x04");
+        session.wait_for("paused");
+        session.send("g");
+        for (way, key) in [("forwards", "\x1b[C"), ("backwards", "\x1b[D")] {
+            let step = |_| {
+                while session.pump(Duration::from_millis(20)) {}
+                // The player's bar moves at once; the rows above it wait for the child.
+                let rows =
+                    |session: &Session| session.screen().lines().take(22).collect::<String>();
+                let (before, start) = (rows(&session), Instant::now());
+                session.send(key);
+                session.wait_until("the next step", |session| rows(session) != before);
+                milliseconds(start)
+            };
+            let steps: Vec<f64> = (0..100).map(step).collect();
+            show(
+                &format!("debugger step {way}, 99th percentile"),
+                percentile(&steps, 0.99),
+                "ms",
+                16.0,
             );
         }
     }

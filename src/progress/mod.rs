@@ -1,6 +1,7 @@
 //! A learner's progress, as a log of events. `docs/progress.md` describes the stored format.
 
 mod compact;
+mod draft;
 mod event;
 mod history;
 mod reader;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
+pub use draft::Draft;
 pub use event::{Happening, StepKey};
 pub use history::{Run, StepRecord};
 pub use settings::{Settings, replace_file};

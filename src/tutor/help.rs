@@ -43,7 +43,9 @@ impl Tutor {
 /// The bare answer followed by the author's explanation, as Markdown.
 fn solution(step: &Step) -> Option<String> {
     let mut parts: Vec<String> = match &step.kind {
-        StepKind::Read | StepKind::Kernel(_) => Vec::new(),
+        StepKind::Read => Vec::new(),
+        StepKind::Kernel(_) if step.explanation.is_some() => Vec::new(),
+        StepKind::Kernel(_) => vec!["Here is one way to write it.".to_owned()],
         StepKind::Quiz(quiz) => vec![quiz_answer(quiz)],
         StepKind::Lab(lab) => lab.goals.iter().filter_map(goal_answer).collect(),
     };

@@ -1,5 +1,6 @@
 //! A learner's state: where they are, what an answer earns and what comes next.
 
+mod exercise;
 mod experiment;
 mod help;
 mod quiz;

@@ -1,22 +1,27 @@
 //! Which screen is open, and what every screen shares.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use super::help::HelpPage;
 use super::input::Input;
 use super::keys::{Command, Keymap, Typing};
-use super::lesson::{Exit, LessonView};
+use super::lesson::{DebugView, Exit, LessonView, News};
 use super::link::{Launcher, Wake};
 use super::map::Map;
 use super::marks::sentence;
-use super::page::{Picture, body_room, too_small};
+use super::page::{Page, Picture, body_room, too_small};
 use crate::course::StepRef;
+use crate::kernel::Launch;
+use crate::labs::debugger::Start;
 use crate::report::{Glyphs, Line, Style, Viewport, hanging, wrap};
 use crate::tutor::Tutor;
 
 enum Screen {
     Map(Map),
     Lesson(Box<LessonView>),
+    /// The debugger with no lesson around it. Leaving it quits.
+    Debugger(Box<DebugView>),
 }
 
 /// What only the owner of the terminal can do.
@@ -25,6 +30,8 @@ pub enum Effect {
     Quit,
     Repaint,
     Suspend,
+    /// Open this file in the learner's own editor.
+    Edit(PathBuf),
 }
 
 pub struct App {
@@ -36,13 +43,27 @@ pub struct App {
     help: Option<HelpPage>,
     /// Shown until the next key.
     notices: Vec<(Line, String)>,
+    /// What the key being handled has asked for.
+    effect: Option<Effect>,
+    /// Why the app cannot go on.
+    pub(super) failure: Option<anyhow::Error>,
 }
 
 impl App {
     /// Opens on the map.
     pub fn new(tutor: Tutor, launcher: Launcher, glyphs: Glyphs) -> App {
         let screen = Screen::Map(Map::new(tutor.next_to_do(tutor.last_visited())));
-        App { tutor, launcher, glyphs, size: (80, 24), screen, help: None, notices: Vec::new() }
+        App {
+            tutor,
+            launcher,
+            glyphs,
+            size: (80, 24),
+            screen,
+            help: None,
+            notices: Vec::new(),
+            effect: None,
+            failure: None,
+        }
     }
 
     pub(super) fn wake_with(&mut self, wake: Wake) {
@@ -53,6 +74,10 @@ impl App {
         self.tutor.journal.refresh();
         self.tutor.visit(at);
         self.screen = Screen::Lesson(Box::new(LessonView::new(at, &self.tutor)));
+    }
+
+    pub fn debug(&mut self, source: &str, launch: &Launch) {
+        self.screen = Screen::Debugger(Box::new(DebugView::new(source, launch, Start::Beginning)));
     }
 
     pub fn warn(&mut self, message: &str) {
@@ -70,18 +95,37 @@ impl App {
     /// When `advance` has something to do without any event.
     pub fn deadline(&self) -> Option<Instant> {
         match &self.screen {
-            Screen::Lesson(view) if self.help.is_none() => view.deadline(),
-            _ => None,
+            _ if self.help.is_some() || self.room().is_none() => None,
+            Screen::Lesson(view) => view.deadline(),
+            Screen::Debugger(view) => view.deadline(),
+            Screen::Map(_) => None,
         }
     }
 
     /// Takes in what labs have sent, and moves animations on.
     pub fn advance(&mut self, now: Instant) {
-        if let (Some(room), Screen::Lesson(view)) = (self.room(), &mut self.screen) {
-            view.advance(now, room, &mut self.tutor, &self.launcher);
+        let mut news = Vec::new();
+        match (self.room(), &mut self.screen) {
+            (Some(room), Screen::Lesson(view)) => {
+                view.advance(now, room, &mut self.tutor, &self.launcher);
+                news = view.take_news();
+            }
+            (Some(room), Screen::Debugger(view)) if self.failure.is_none() => {
+                self.failure = view.advance(now, room, &self.launcher).err();
+            }
+            _ => {}
         }
-        for warning in self.tutor.journal.take_warnings() {
-            self.warn(&warning);
+        news.extend(self.tutor.journal.take_warnings().into_iter().map(News::Warning));
+        for item in news {
+            match item {
+                News::Notice(text) => {
+                    let notice = (Line::styled("● ", Style::ACCENT), text);
+                    self.notices.retain(|shown| *shown != notice);
+                    self.notices.push(notice);
+                }
+                News::Warning(warning) => self.warn(&warning),
+                News::Effect(effect) => self.effect = Some(effect),
+            }
         }
     }
 
@@ -92,6 +136,7 @@ impl App {
             (Some(help), _) => help.bind(&mut keymap),
             (None, Screen::Map(map)) => map.bind(&mut keymap, &self.tutor),
             (None, Screen::Lesson(view)) => view.bind(&mut keymap, &self.tutor),
+            (None, Screen::Debugger(view)) => view.bind(&mut keymap, "quit"),
         }
         keymap.show(Command::Help, "help");
         keymap.bind([Command::Quit, Command::Repaint]);
@@ -122,13 +167,17 @@ impl App {
         // Typed-ahead keys must meet the state and layout that the learner would have seen.
         self.advance(Instant::now());
         self.draw();
-        None
+        self.effect.take()
     }
 
     fn obey(&mut self, command: &Command) {
         let exit = match &mut self.screen {
             Screen::Map(map) => Ok(map.obey(command, &mut self.tutor).map(Exit::Step)),
             Screen::Lesson(view) => view.obey(command, &mut self.tutor, &self.launcher),
+            Screen::Debugger(view) => {
+                self.effect = (!view.obey(command)).then_some(Effect::Quit);
+                return;
+            }
         };
         match exit {
             Ok(None) => {}
@@ -157,6 +206,9 @@ impl App {
             (Some(help), _) => help.draw(room),
             (None, Screen::Map(map)) => map.draw(room, &self.tutor),
             (None, Screen::Lesson(view)) => view.draw(room, &self.tutor),
+            (None, Screen::Debugger(view)) => {
+                Page { title: Line::styled("Debugger", Style::STRONG), ..view.draw(room) }
+            }
         };
         let notice = self.notices.iter().flat_map(|(mark, text)| {
             hanging(

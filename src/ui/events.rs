@@ -1,5 +1,7 @@
 //! Keys, signals and news from labs, all on one channel.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::Duration;
@@ -21,13 +23,17 @@ pub enum Event {
     End,
 }
 
-pub fn listen() -> Result<(Sender<Event>, Receiver<Event>)> {
+/// SIGINT and SIGQUIT set `is_interrupted` as they arrive. An event would come a little later,
+/// too late to tell whether the signal was meant for a program that had the terminal.
+pub fn listen(is_interrupted: &Arc<AtomicBool>) -> Result<(Sender<Event>, Receiver<Event>)> {
     let (sender, receiver) = channel();
     #[cfg(unix)]
     {
-        unix::forward_signals(sender.clone())?;
+        unix::forward_signals(sender.clone(), is_interrupted)?;
         unix::watch_for_hang_up(sender.clone());
     }
+    #[cfg(not(unix))]
+    let _ = is_interrupted;
     let keys = sender.clone();
     thread::spawn(move || {
         while let Ok(inputs) = read_burst() {
@@ -58,9 +64,12 @@ mod unix {
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
     use signal_hook::iterator::Signals;
 
-    use super::{Event, Result, Sender, thread};
+    use super::{Arc, AtomicBool, Event, Result, Sender, thread};
 
-    pub fn forward_signals(events: Sender<Event>) -> Result<()> {
+    pub fn forward_signals(events: Sender<Event>, is_interrupted: &Arc<AtomicBool>) -> Result<()> {
+        for signal in [SIGINT, SIGQUIT] {
+            signal_hook::flag::register(signal, Arc::clone(is_interrupted))?;
+        }
         let mut signals =
             Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH])?;
         thread::spawn(move || {
@@ -68,7 +77,7 @@ mod unix {
                 let _ = events.send(match signal {
                     SIGTSTP => Event::Suspend,
                     SIGCONT => Event::Continued,
-                    SIGWINCH => Event::Wake,
+                    SIGWINCH | SIGINT | SIGQUIT => Event::Wake,
                     _ => Event::End,
                 });
             }

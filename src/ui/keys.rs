@@ -40,6 +40,20 @@ pub enum Command {
     First,
     Last,
     GoTo,
+    Check,
+    Debug,
+    Details,
+    Continue,
+    Syntax,
+    EditOutside,
+    Undo,
+    Redo,
+    CutLine,
+    PutLines,
+    Reset,
+    TakeSolution,
+    Yes,
+    No,
     Control(ControlKey),
     Type(Key),
     Paste(String),
@@ -79,8 +93,8 @@ impl Command {
             Command::Edit => (&[Char('e')], "change the lab's settings"),
             Command::Run => (&[Char('r')], "run the lab again"),
             Command::SkipPrediction => (&[Char('s')], "run without predicting"),
-            Command::Cancel => (&[Key::Esc, Ctrl('c')], "stop the lab"),
-            Command::SwitchPane => (&[Key::Tab], "switch between the text and the lab"),
+            Command::Cancel => (&[Key::Esc, Ctrl('c')], "stop the run"),
+            Command::SwitchPane => (&[Key::Tab], "switch between the text and the lab or editor"),
             Command::Track => (&[Char('t')], "choose another track"),
             Command::StepBack => (&[Key::Left], "one step back"),
             Command::StepForward => (&[Key::Right], "one step forward"),
@@ -90,9 +104,25 @@ impl Command {
             Command::First => (&[Char('g'), Key::Home], "go to the start"),
             Command::Last => (&[Char('G'), Key::End], "go to the end"),
             Command::GoTo => (&[Char(':')], "go to a step by number"),
+            Command::Check => (&[Char('r'), Ctrl('r')], "run the kernel and check it"),
+            Command::Debug => {
+                (&[Char('d'), Ctrl('d')], "step through it, from where it goes wrong")
+            }
+            Command::Details => (&[Ctrl('o')], "read the full account of the last check"),
+            Command::Continue => (&[Ctrl('n')], "next step, done or not"),
+            Command::Syntax => (&[Char('g'), Ctrl('g')], "show or close the guide to WGSL"),
+            Command::EditOutside => (&[Char('e'), Ctrl('e')], "edit in $VISUAL or $EDITOR"),
+            Command::Undo => (&[Char('u'), Ctrl('u')], "undo an edit"),
+            Command::Redo => (&[Char('y'), Ctrl('y')], "redo it"),
+            Command::CutLine => (&[Ctrl('x')], "cut this line; press again to cut more"),
+            Command::PutLines => (&[Ctrl('v')], "put the cut lines above this one"),
+            Command::Reset => (&[Char('x')], "go back to the starter, keeping a backup"),
+            Command::TakeSolution => (&[Char('t')], "take the answer into the editor"),
+            Command::Yes => (&[Char('y')], ""),
+            Command::No => (&[Char('n'), Key::Esc, Key::Enter], ""),
             Command::Control(key) => return (vec![key.into()], ""),
             Command::Type(_) | Command::Paste(_) => (&[], ""),
-            Command::Help => (&[Char('?')], "show the keys that work here"),
+            Command::Help => (&[Char('?'), Ctrl('k')], "show the keys that work here"),
             Command::Repaint => (&[Ctrl('l')], "repaint the screen"),
             Command::Suspend => (&[Ctrl('z')], "suspend; `fg` comes back"),
             Command::Quit => (&[Char('q'), Ctrl('c')], "quit; progress is already saved"),
@@ -111,6 +141,8 @@ pub enum Typing {
     /// A number that may go on with a unit.
     Number,
     Text,
+    /// The editor, which leaves only Esc and control keys for commands.
+    Code,
 }
 
 impl Typing {
@@ -126,6 +158,7 @@ impl Typing {
                 | Key::Ctrl('u')
         );
         match (self, key) {
+            (Typing::Code, _) => !matches!(key, Key::Esc | Key::Ctrl(_)),
             (Typing::NumberStart, Key::Char(character)) => {
                 character.is_ascii_digit() || ".-".contains(character)
             }

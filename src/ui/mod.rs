@@ -2,6 +2,7 @@
 
 mod app;
 mod document;
+mod editor;
 mod escapes;
 mod events;
 mod field;
@@ -16,7 +17,9 @@ mod page;
 mod terminal;
 mod theme;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -35,12 +38,16 @@ pub fn terminal_size() -> Option<(usize, usize)> {
 
 /// Runs the app until the learner quits or the terminal goes away.
 pub fn run(theme: Theme, mut app: App) -> Result<()> {
-    let (sender, events) = events::listen()?;
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    let (sender, events) = events::listen(&is_interrupted)?;
     app.wake_with(Arc::new(move || drop(sender.send(Event::Wake))));
     let mut terminal = Terminal::enter(theme)?;
-    loop {
+    while !is_interrupted.load(Ordering::SeqCst) {
         app.resize(terminal.size());
         app.advance(Instant::now());
+        if let Some(failure) = app.failure.take() {
+            return Err(failure);
+        }
         terminal.show(app.draw())?;
         let event = match app.deadline() {
             Some(deadline) => {
@@ -55,6 +62,15 @@ pub fn run(theme: Theme, mut app: App) -> Result<()> {
                         Some(Effect::Quit) => return Ok(()),
                         Some(Effect::Repaint) => terminal.take_over()?,
                         Some(Effect::Suspend) => suspend(&mut terminal)?,
+                        Some(Effect::Edit(file)) => {
+                            match terminal.lend(|| editor::edit_outside(&file, &events))? {
+                                Ok(ControlFlow::Break(())) => return Ok(()),
+                                Ok(ControlFlow::Continue(())) => {}
+                                Err(error) => app.warn(&format!("{error:#}")),
+                            }
+                            is_interrupted.store(false, Ordering::SeqCst);
+                            app.advance(Instant::now());
+                        }
                         None => {}
                     }
                 }
@@ -67,6 +83,7 @@ pub fn run(theme: Theme, mut app: App) -> Result<()> {
             Some(Event::Wake) | None => {}
         }
     }
+    Ok(())
 }
 
 fn suspend(terminal: &mut Terminal) -> Result<()> {

@@ -77,7 +77,7 @@ pub fn spread(left: Line, right: Line, width: usize) -> Line {
     left.clipped(room.saturating_sub(1)).padded(room).then(right)
 }
 
-fn rule(width: usize, arrow: &str, hidden: usize) -> Line {
+pub fn rule(width: usize, arrow: &str, hidden: usize) -> Line {
     let mark = match hidden {
         0 => Line::default(),
         1 => Line::styled(format!(" {arrow} 1 more line "), Style::ACCENT).with("──", Style::DIM),

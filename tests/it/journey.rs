@@ -1,6 +1,7 @@
 //! Takes every built-in lesson through the real binary, with no adapter, by keys alone.
 
 use hwtutor::course::{Course, LabStep, Lesson, Quiz, StepKind};
+use hwtutor::grade::Exercise;
 use hwtutor::labs::Kind;
 use hwtutor::report::Values;
 use hwtutor::tutor::shuffled_order;
@@ -32,7 +33,8 @@ fn take(lesson: &Lesson) {
             session.screen().lines().next().unwrap().trim_end().ends_with(&place)
         });
         match &step.kind {
-            StepKind::Read | StepKind::Kernel(_) => {}
+            StepKind::Read => {}
+            StepKind::Kernel(exercise) => solve(&mut session, exercise),
             StepKind::Quiz(quiz) => answer(&mut session, quiz),
             StepKind::Lab(lab) => experiment(&mut session, lab),
         }
@@ -65,6 +67,24 @@ fn answer(session: &mut Session, quiz: &Quiz) {
     }
     session.send("\r");
     session.wait_for("Right.");
+}
+
+/// Checks and debugs the starter, then cuts it all and pastes the solution.
+fn solve(session: &mut Session, exercise: &Exercise) {
+    session.send("\t\x12");
+    session.wait_for("Ctrl-O details");
+    assert!(!session.screen().contains("Pass:"), "the starter passes:\n{}", session.screen());
+    if !session.screen().contains("Invalid") {
+        session.send("\x04");
+        session.wait_for("Esc close");
+        session.send("\x1b");
+        session.wait_for("Ctrl-O details");
+    }
+    let lines = exercise.starter.lines().count();
+    session.send(&("\x1b[A".repeat(lines) + &"\x18".repeat(lines)));
+    session.send(&format!("\x1b[200~{}\x1b[201~\x12", exercise.solution));
+    session.wait_for("Pass:");
+    session.send("\x0f");
 }
 
 fn experiment(session: &mut Session, step: &LabStep) {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::course::StepRef;
 use crate::report::Viewport;
 use crate::tutor::Tutor;
+use crate::ui::app::Effect;
 use crate::ui::document::Document;
 use crate::ui::keys::{Command, Keymap};
 use crate::ui::link::Launcher;
@@ -34,6 +35,13 @@ pub enum Flow {
     Next,
 }
 
+/// What an activity has for the app.
+pub enum News {
+    Notice(String),
+    Warning(String),
+    Effect(Effect),
+}
+
 pub trait Activity {
     /// Adds the activity's keys, ahead of the lesson's.
     fn bind(&self, keymap: &mut Keymap, at: StepRef, tutor: &Tutor);
@@ -42,6 +50,9 @@ pub trait Activity {
 
     /// Writes what follows the step's text.
     fn write(&self, _document: &mut Document, _at: StepRef, _tutor: &Tutor) {}
+
+    /// Writes what follows the answer, once that has been asked for.
+    fn write_answer(&self, _document: &mut Document) {}
 
     /// The activity's own pane: beside the text if `is_split`, and otherwise in its place.
     fn pane(
@@ -73,6 +84,10 @@ pub trait Activity {
     /// Takes in replies and the passing of time.
     fn advance(&mut self, _now: Instant, _room: Viewport, _visit: &mut Visit) -> Flow {
         Flow::Quiet
+    }
+
+    fn take_news(&mut self) -> Vec<News> {
+        Vec::new()
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod activity;
 mod chooser;
+mod debug;
 mod form;
+mod kernel;
 mod lab;
 mod player;
 mod prediction;
@@ -14,7 +16,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+pub use self::activity::News;
 use self::activity::{Activity, Flow, Reading, Visit};
+pub use self::debug::DebugView;
 use super::document::{Document, PROSE_WIDTH, Scroll};
 use super::keys::{Command, Keymap};
 use super::link::Launcher;
@@ -73,7 +77,10 @@ impl Layout {
 impl LessonView {
     pub fn new(at: StepRef, tutor: &Tutor) -> LessonView {
         let activity: Box<dyn Activity> = match &tutor.step(at).kind {
-            StepKind::Read | StepKind::Kernel(_) => Box::new(Reading),
+            StepKind::Read => Box::new(Reading),
+            StepKind::Kernel(exercise) => {
+                Box::new(kernel::KernelActivity::new(exercise, at, tutor))
+            }
             StepKind::Quiz(quiz) => Box::new(quiz::QuizActivity::new(quiz)),
             StepKind::Lab(step) => Box::new(lab::LabActivity::new(step, tutor.record(at))),
         };
@@ -82,6 +89,10 @@ impl LessonView {
 
     pub fn deadline(&self) -> Option<Instant> {
         self.activity.deadline()
+    }
+
+    pub fn take_news(&mut self) -> Vec<News> {
+        self.activity.take_news()
     }
 
     pub fn advance(
@@ -218,15 +229,19 @@ impl LessonView {
             .iter()
             .enumerate()
             .map(|(index, hint)| (format!("Hint {}/{total}  ", index + 1), hint.clone()));
-        for (label, text) in
-            hints.chain(tutor.solution_given(self.at).map(|text| ("Answer    ".to_owned(), text)))
-        {
+        let mut latest = None;
+        let mut write_help = |document: &mut Document, label: &str, text: &str| {
             document.gap();
-            let start = document.row();
-            document.item(Line::styled(label, Style::HEADING), &text, Style::PLAIN);
-            if self.wants_help {
-                document.focus_from(start);
-            }
+            latest = Some(document.row());
+            document.item(Line::styled(label, Style::HEADING), text, Style::PLAIN);
+        };
+        hints.for_each(|(label, hint)| write_help(&mut document, &label, &hint));
+        if let Some(answer) = tutor.solution_given(self.at) {
+            write_help(&mut document, "Answer    ", &answer);
+            self.activity.write_answer(&mut document);
+        }
+        if let Some(start) = latest.filter(|_| self.wants_help) {
+            document.focus_from(start);
         }
         document
     }

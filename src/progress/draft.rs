@@ -1,0 +1,119 @@
+//! A learner's kernel, kept as an ordinary file that any editor may change.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{StepKey, replace_file};
+use crate::kernel::{MOST_SOURCE_BYTES, decode};
+
+/// Reading stops here, well past what a kernel takes in any encoding.
+const MOST_FILE_BYTES: u64 = 4 * MOST_SOURCE_BYTES as u64;
+
+pub struct Draft {
+    path: PathBuf,
+    /// What was last found in the file or put there, or why it could not be read.
+    seen: Option<Result<Vec<u8>, String>>,
+    /// The file holds something that could not be taken in, and so has no copy in the editor.
+    is_unusable: bool,
+}
+
+impl Draft {
+    /// Touches nothing on the disk.
+    pub fn new(data_dir: &Path, key: &StepKey) -> Draft {
+        let folder = data_dir.join("drafts").join(&key.course).join(&key.lesson);
+        Draft { path: folder.join(format!("{}.wgsl", key.step)), seen: None, is_unusable: false }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The file's text, if someone else has changed it. A fault is reported once.
+    pub fn news(&mut self) -> Result<Option<String>> {
+        let found = self.path.is_file().then(|| self.read().map_err(|error| error.to_string()));
+        if found == self.seen {
+            return Ok(None);
+        }
+        self.seen = found.clone();
+        let text = found.map(|bytes| {
+            let text = decode(bytes.map_err(anyhow::Error::msg)?)?;
+            ensure!(text.len() <= MOST_SOURCE_BYTES, "it is over {MOST_SOURCE_BYTES} bytes long");
+            Ok(text)
+        });
+        self.is_unusable = matches!(text, Some(Err(_)));
+        text.transpose().with_context(|| {
+            format!("cannot use {}, which your next edit will set aside", self.path.display())
+        })
+    }
+
+    fn read(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        fs::File::open(&self.path)?.take(MOST_FILE_BYTES).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Call `news` first, so that a save from elsewhere is not replaced unseen.
+    pub fn save(&mut self, text: &str) -> Result<()> {
+        if self.is_unusable {
+            fs::rename(&self.path, self.free_backup_path())
+                .with_context(|| format!("cannot set {} aside", self.path.display()))?;
+            self.is_unusable = false;
+        }
+        // A draft that is a link into the learner's own project stays one.
+        let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        replace_file(&target, text.as_bytes())?;
+        self.seen = Some(Ok(text.into()));
+        Ok(())
+    }
+
+    /// Keeps `text` in a new file beside the draft.
+    pub fn back_up(&self, text: &str) -> Result<PathBuf> {
+        let path = self.free_backup_path();
+        replace_file(&path, text.as_bytes()).map(|()| path)
+    }
+
+    fn free_backup_path(&self) -> PathBuf {
+        let paths = (1..).map(|number| self.path.with_extension(format!("backup-{number}.wgsl")));
+        paths.into_iter().find(|path| !path.exists()).expect("the numbers never end")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn draft(dir: &Path) -> Draft {
+        Draft::new(dir, &StepKey { course: "c".into(), lesson: "l".into(), step: "s".into() })
+    }
+
+    #[test]
+    fn only_saves_from_elsewhere_are_news() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut draft = draft(dir.path());
+        assert_eq!(draft.news().unwrap(), None);
+        assert!(!dir.path().join("drafts").exists());
+        draft.save("ours").unwrap();
+        assert_eq!(draft.news().unwrap(), None);
+        let utf16 = "\u{feff}é\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+        fs::write(dir.path().join("drafts/c/l/s.wgsl"), utf16.collect::<Vec<u8>>()).unwrap();
+        assert_eq!(draft.news().unwrap().as_deref(), Some("é\n"));
+        assert_eq!(draft.news().unwrap(), None);
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_used_is_reported_once_and_set_aside() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut draft = draft(dir.path());
+        let first = draft.back_up("first").unwrap();
+        let large = "x".repeat(MOST_SOURCE_BYTES + 1);
+        fs::write(draft.path(), &large).unwrap();
+        assert!(draft.news().is_err() && draft.news().is_ok());
+        draft.save("ours").unwrap();
+        let read = |path: PathBuf| fs::read_to_string(path).unwrap();
+        assert_eq!(read(first), "first");
+        assert_eq!(read(dir.path().join("drafts/c/l/s.backup-2.wgsl")), large);
+    }
+}

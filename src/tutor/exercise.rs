@@ -1,0 +1,22 @@
+//! Drafts and verdicts of kernel steps.
+
+use super::Tutor;
+use crate::course::StepRef;
+use crate::grade::Verdict;
+use crate::progress::{Draft, Happening};
+
+impl Tutor {
+    /// `None` when there is no data folder.
+    pub fn draft(&self, at: StepRef) -> Option<Draft> {
+        self.data_dir.as_deref().map(|dir| Draft::new(dir, &self.key(at)))
+    }
+
+    /// A pass completes the step, and no later verdict takes that away.
+    pub fn note_verdict(&mut self, at: StepRef, verdict: Verdict, headline: &str) {
+        self.log(at, Happening::Verdict { verdict: verdict.word().to_owned() });
+        match verdict {
+            Verdict::Pass => self.complete(at),
+            _ => self.note_error(at, headline),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Having a draft graded in a child, and then tried on the adapter.
+
+use crate::grade::{Exercise, Grade, Verdict};
+use crate::labs::Place;
+use crate::report::Report;
+use crate::ui::lesson::activity::Visit;
+use crate::ui::link::{Launcher, Link};
+use crate::ui::marks::sentence;
+use crate::worker::{Reply, Request};
+
+pub struct Checked {
+    pub source: String,
+    pub grade: Grade,
+    pub report: Report,
+}
+
+/// The run on the adapter that follows a pass. It has no say in the verdict.
+pub enum Trial {
+    Running(Link),
+    Done(Report),
+}
+
+#[derive(Default)]
+pub struct Checker {
+    link: Option<Link>,
+    /// The source being graded.
+    running: Option<String>,
+    /// The newest source asked for since.
+    waiting: Option<String>,
+    /// Why the last check gave no verdict.
+    pub failure: Option<String>,
+    pub checked: Option<Checked>,
+    pub trial: Option<Trial>,
+}
+
+impl Checker {
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// The verdict on exactly this source, if there is one.
+    pub fn grade_of(&self, source: &str) -> Option<&Grade> {
+        self.checked.as_ref().filter(|checked| checked.source == source).map(|it| &it.grade)
+    }
+
+    pub fn check(&mut self, exercise: &Exercise, source: String, launcher: &Launcher) {
+        if let Some(running) = &self.running {
+            self.waiting = (*running != source).then_some(source);
+            return;
+        }
+        let request = Request::Grade { exercise: exercise.clone().into(), source: source.clone() };
+        self.link.get_or_insert_with(|| Link::new(Place::Child, launcher)).send(request);
+        (self.running, self.failure, self.trial) = (Some(source), None, None);
+    }
+
+    pub fn cancel(&mut self) {
+        *self = Checker { failure: Some("Cancelled.".to_owned()), ..Checker::default() };
+    }
+
+    /// Whether a check has just ended, with no other to follow.
+    pub fn advance(&mut self, exercise: &Exercise, visit: &mut Visit) -> bool {
+        self.follow_trial();
+        let mut has_ended = false;
+        while let Some(reply) = self.link.as_mut().and_then(Link::receive) {
+            if matches!(reply, Reply::Update(_)) {
+                continue;
+            }
+            let Some(source) = self.running.take() else { continue };
+            match reply {
+                Reply::Graded(grade) => {
+                    visit.tutor.note_verdict(visit.at, grade.verdict, &grade.headline());
+                    if grade.verdict == Verdict::Pass && self.waiting.is_none() {
+                        self.start_trial(exercise, &source, visit.launcher);
+                    }
+                    self.checked = Some(Checked { source, report: grade.report(), grade: *grade });
+                }
+                Reply::Refused(why) | Reply::Lost(why) => {
+                    visit.tutor.note_error(visit.at, &why);
+                    (self.checked, self.failure) = (None, Some(sentence(&why)));
+                }
+                _ => {}
+            }
+            if let Some(source) = self.waiting.take() {
+                self.check(exercise, source, visit.launcher);
+            }
+            has_ended = !self.is_busy();
+        }
+        has_ended
+    }
+
+    fn start_trial(&mut self, exercise: &Exercise, source: &str, launcher: &Launcher) {
+        let setup = launcher.setup.clone();
+        if setup.adapter.as_deref().is_none_or(|name| !name.eq_ignore_ascii_case("none")) {
+            let mut link = Link::new(Place::Worker, launcher);
+            let (exercise, source) = (exercise.clone().into(), source.to_owned());
+            link.send(Request::TryOnAdapter { exercise, source, setup });
+            self.trial = Some(Trial::Running(link));
+        }
+    }
+
+    fn follow_trial(&mut self) {
+        while let Some(Trial::Running(link)) = &mut self.trial
+            && let Some(reply) = link.receive()
+        {
+            match reply {
+                Reply::Report(report) => self.trial = Some(Trial::Done(report)),
+                Reply::Refused(why) | Reply::Lost(why) => {
+                    let warning = format!(
+                        "Your pass stands, but the adapter gave no result. {}",
+                        sentence(&why)
+                    );
+                    self.trial =
+                        Some(Trial::Done(Report { warnings: vec![warning], ..Report::default() }));
+                }
+                _ => {}
+            }
+        }
+    }
+}
