@@ -42,7 +42,7 @@ impl Invalid {
         format!("{file}{place}: {}{rest}", self.message)
     }
 
-    pub(super) fn with_advice(mut self, advice: Option<String>) -> Invalid {
+    pub fn with_advice(mut self, advice: Option<String>) -> Invalid {
         self.advice = advice.map(|advice| printable(&advice, LONGEST_MESSAGE));
         self.rendered.extend(self.advice.iter().map(|advice| format!("\n{advice}")));
         self

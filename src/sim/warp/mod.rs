@@ -1,11 +1,24 @@
 //! Runs WGSL in 32-lane lockstep, counting what it costs and finding what is unsafe.
+//! `docs/simulator.md` defines the model.
 
+mod access;
 mod counters;
+mod execute;
 mod finding;
+mod launch;
+pub mod limits;
+mod lower;
+mod machine;
+mod masks;
+mod memory;
 pub mod ops;
-
+mod program;
+mod races;
+mod recorder;
 mod trace;
+mod wording;
 
 pub use counters::Counters;
 pub use finding::{Finding, FindingKind, Thread};
+pub use launch::{Outcome, last_writer, run, trace};
 pub use trace::{Access, Step, StepKind, Trace, Variable};

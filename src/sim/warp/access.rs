@@ -1,0 +1,183 @@
+//! A warp's loads, stores and atomics: checked, counted and carried out.
+
+use super::execute::Warp;
+use super::machine::Machine;
+use super::masks::lanes_in;
+use super::memory::Request;
+use super::program::{Registers, Site, Space, Update};
+use super::races::Race;
+use super::{Access, FindingKind, Thread, ops, wording};
+
+impl Machine<'_> {
+    /// A lane whose index is out of bounds reads zero.
+    pub fn load(&mut self, warp: &mut Warp, site: usize, region: usize, out: Registers) {
+        let request = self.request(warp, site, region);
+        let memory = &self.memories[region];
+        let fields = &self.program.sites[site].fields;
+        for (out, &field) in warp.registers[out.range()].iter_mut().zip(fields) {
+            *out = [0; 32];
+            for lane in lanes_in(request.lanes) {
+                out[lane] = memory.read(request.offsets[lane], field);
+            }
+        }
+    }
+
+    /// A lane whose index is out of bounds writes nothing.
+    pub fn store(&mut self, warp: &Warp, site: usize, region: usize, value: Registers) {
+        let request = self.request(warp, site, region);
+        let memory = &mut self.memories[region];
+        let fields = &self.program.sites[site].fields;
+        for (value, &field) in warp.registers[value.range()].iter().zip(fields) {
+            for lane in lanes_in(request.lanes) {
+                memory.write(request.offsets[lane], field, value[lane]);
+            }
+        }
+    }
+
+    /// Lanes take their turns lowest first.
+    pub fn atomic(&mut self, warp: &mut Warp, site: usize, region: usize, update: &Update) {
+        let request = self.request(warp, site, region);
+        let memory = &mut self.memories[region];
+        let field = self.program.sites[site].fields[0];
+        let registers = &mut warp.registers;
+        registers[update.out.range()].fill([0; 32]);
+        for lane in lanes_in(request.lanes) {
+            let old = memory.read(request.offsets[lane], field);
+            registers[update.out.first][lane] = old;
+            if let Some(compare) = update.compare {
+                if registers[compare][lane] != old {
+                    continue;
+                }
+                registers[update.out.first + 1][lane] = 1;
+            }
+            let operand = registers[update.operand][lane];
+            let new = ops::atomic(&update.function, update.scalar, old, operand);
+            memory.write(request.offsets[lane], field, new);
+        }
+    }
+
+    pub fn load_indexed(&mut self, warp: &mut Warp, site: usize, base: usize, out: Registers) {
+        let request = self.locate(warp, &self.program.sites[site]);
+        warp.registers[out.range()].fill([0; 32]);
+        for (scalar, to) in out.range().enumerate() {
+            for lane in lanes_in(request.lanes) {
+                let from = base + request.offsets[lane] as usize + scalar;
+                warp.registers[to][lane] = warp.registers[from][lane];
+            }
+        }
+    }
+
+    pub fn store_indexed(&mut self, warp: &mut Warp, site: usize, base: usize, value: Registers) {
+        let request = self.locate(warp, &self.program.sites[site]);
+        for (scalar, from) in value.range().enumerate() {
+            for lane in lanes_in(request.lanes) {
+                let to = base + request.offsets[lane] as usize + scalar;
+                warp.registers[to][lane] = warp.registers[from][lane];
+            }
+        }
+    }
+
+    #[inline]
+    fn locate(&mut self, warp: &Warp, site: &Site) -> Request {
+        let request = Request::new(site, &warp.registers, warp.masks.active);
+        if let Some(lane) = lanes_in(warp.masks.active & !request.lanes).next() {
+            self.report_out_of_bounds(warp, site, lane);
+        }
+        request
+    }
+
+    /// Everything about an access to shared memory except moving the data.
+    fn request(&mut self, warp: &Warp, site_index: usize, region_index: usize) -> Request {
+        let site = &self.program.sites[site_index];
+        let region = &self.program.regions[region_index];
+        let request = self.locate(warp, site);
+        let memory = &mut self.memories[region_index];
+        let cost = match region.space {
+            Space::Uniform => return request,
+            Space::Storage => memory.sectors(&request, &site.fields),
+            Space::Workgroup => memory.passes(&request, &site.fields),
+        };
+        self.count(site, region.space, &request, cost);
+        if let Some(recorder) = &mut self.run.recorder {
+            recorder.access(warp.index, || Access {
+                variable: site.variable.clone(),
+                is_shared: region.space == Space::Workgroup,
+                is_write: site.is_write,
+                is_atomic: site.is_atomic,
+                lanes: request.lanes,
+                offsets: request.offsets,
+                size: site.fields.last().map_or(0, |last| last.offset + u32::from(last.bytes)),
+                cost,
+            });
+        }
+        for race in
+            self.races.record((region_index, region), (site_index, site), warp.index, &request)
+        {
+            self.report_race(warp, site, region.space, &race);
+        }
+        if site.is_write && self.run.watch.is_some() {
+            self.note_writer(warp, site, &request);
+        }
+        request
+    }
+
+    fn count(&mut self, site: &Site, space: Space, request: &Request, cost: u32) {
+        let line = &mut self.run.lines[site.statement_line];
+        let (requests, total, cost) = match (site.is_atomic, space, site.is_write) {
+            (true, _, is_write) => {
+                let conflicts = if is_write { request.repeats() } else { 0 };
+                (&mut line.atomic_requests, &mut line.atomic_conflicts, conflicts)
+            }
+            (_, Space::Workgroup, _) => (&mut line.shared_requests, &mut line.shared_passes, cost),
+            (_, _, true) => (&mut line.global_store_requests, &mut line.global_store_sectors, cost),
+            (_, _, false) => (&mut line.global_load_requests, &mut line.global_load_sectors, cost),
+        };
+        *requests += 1;
+        *total += u64::from(cost);
+    }
+
+    fn note_writer(&mut self, warp: &Warp, site: &Site, request: &Request) {
+        let Some(watch) = self.run.watch.as_ref().filter(|watch| watch.variable == site.variable)
+        else {
+            return;
+        };
+        let writes = |&lane: &usize| {
+            site.fields.iter().any(|field| {
+                let start = (request.offsets[lane] + field.offset) as usize;
+                (start..start + usize::from(field.bytes)).contains(&watch.byte)
+            })
+        };
+        if let Some(lane) = lanes_in(request.lanes).filter(writes).last() {
+            self.run.last_writer = Some(self.thread(warp, lane));
+        }
+    }
+
+    #[cold]
+    fn report_out_of_bounds(&mut self, warp: &Warp, site: &Site, lane: usize) {
+        let lines = [site.line, site.statement_line];
+        let variable = Some(site.variable.as_str());
+        if !wording::is_new(&self.run.findings, FindingKind::OutOfBounds, &lines, variable) {
+            return;
+        }
+        let mut used =
+            site.indices.iter().map(|index| (index, warp.registers[index.register][lane]));
+        if let Some((index, bits)) = used.find(|&(index, bits)| bits >= index.length) {
+            let value = if index.is_signed { i64::from(bits as i32) } else { i64::from(bits) };
+            self.report(wording::out_of_bounds(site, self.thread(warp, lane), value, index.length));
+        }
+    }
+
+    #[cold]
+    fn report_race(&mut self, warp: &Warp, site: &Site, space: Space, race: &Race) {
+        let earlier = &self.program.sites[race.earlier.site()];
+        let lines = wording::race_lines(earlier, site);
+        if !wording::is_new(&self.run.findings, FindingKind::Race, &lines, Some(&site.variable)) {
+            return;
+        }
+        let second = self.thread(warp, race.lane);
+        let group = self.races.group_of(race.earlier);
+        let first = Thread { group, local: race.earlier.local(), ..second };
+        let index_in = |register: usize| warp.registers[register][race.lane];
+        self.report(wording::race([earlier, site], [first, second], index_in, space));
+    }
+}

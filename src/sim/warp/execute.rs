@@ -1,0 +1,204 @@
+//! Runs one warp until it ends or has to wait.
+
+use naga::{Barrier, BuiltIn};
+
+use super::Variable;
+use super::machine::Machine;
+use super::masks::{Masks, blend, lanes_in, true_lanes};
+use super::ops::{self, Lanes};
+use super::program::{Action, Control, Program, Source};
+
+pub struct Warp {
+    /// Its place in the workgroup.
+    pub index: u32,
+    /// The lanes that have a thread: fewer than 32 in the last warp of some workgroups.
+    pub lanes: u32,
+    pub masks: Masks,
+    pub registers: Vec<Lanes>,
+    /// The address of the next instruction.
+    pub next: usize,
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pause {
+    Finished,
+    AtBarrier(Barrier),
+    OutOfSteps,
+}
+
+impl Warp {
+    pub fn new(program: &Program) -> Warp {
+        let registers = program.initial.iter().map(|&bits| [bits; 32]).collect();
+        Warp { index: 0, lanes: 0, masks: Masks::default(), registers, next: 0, line: 0 }
+    }
+
+    /// Registers need no clearing, because the program sets each variable before it is used.
+    pub fn start(&mut self, index: u32, threads: u32) {
+        self.index = index;
+        self.lanes = u32::MAX >> (32 - (threads - index * 32).min(32));
+        self.masks.start(self.lanes);
+        self.next = 0;
+    }
+}
+
+impl Machine<'_> {
+    pub fn resume(&mut self, warp: &mut Warp) -> Pause {
+        let code = &self.program.code;
+        loop {
+            let instruction = &code[warp.next];
+            warp.next += 1;
+            self.run.steps += u64::from(instruction.steps);
+            let active = warp.masks.active;
+            match instruction.action {
+                Action::Statement { line, depth, is_resumed } => {
+                    warp.line = line;
+                    if !is_resumed {
+                        self.run.lines[line].warp_instructions += 1;
+                        self.run.lines[line].active_lanes += u64::from(active.count_ones());
+                    }
+                    if let Some(recorder) = &mut self.run.recorder {
+                        recorder.begin(warp.index, line, depth, active);
+                    }
+                }
+                Action::Show { ref name, depth, scalar, value } => {
+                    if let Some(recorder) = &mut self.run.recorder {
+                        recorder.assign(warp.index, value.count, || {
+                            let components = warp.registers[value.range()].to_vec();
+                            Variable {
+                                name: name.clone(),
+                                depth,
+                                scalar,
+                                lanes: active,
+                                components,
+                            }
+                        });
+                    }
+                }
+                Action::BuiltIn { which, out } => {
+                    for (axis, out) in warp.registers[out.range()].iter_mut().enumerate() {
+                        *out = self.built_in(which, axis, warp.index);
+                    }
+                }
+                Action::Apply { ref op, flops, ref arguments, out } => {
+                    let (below, above) = warp.registers.split_at_mut(out.first);
+                    let mut values: [&[Lanes]; 4] = [&[]; 4];
+                    for (value, argument) in values.iter_mut().zip(arguments) {
+                        *value = &below[argument.range()];
+                    }
+                    op.apply(&values[..arguments.len()], &mut above[..out.count]);
+                    if flops > 0 {
+                        self.run.lines[warp.line].flops += u64::from(flops * active.count_ones());
+                    }
+                }
+                Action::Assign { from, to } if active != warp.lanes => {
+                    for (from, to) in from.range().zip(to..) {
+                        let value = warp.registers[from];
+                        blend(&mut warp.registers[to], &value, active);
+                    }
+                }
+                Action::Copy { from, to } | Action::Assign { from, to } => {
+                    for (from, to) in from.range().zip(to..) {
+                        warp.registers[to] = warp.registers[from];
+                    }
+                }
+                Action::LoadIndexed { site, base, out } => self.load_indexed(warp, site, base, out),
+                Action::StoreIndexed { site, base, value } => {
+                    self.store_indexed(warp, site, base, value)
+                }
+                Action::Load { site, region, out } => self.load(warp, site, region, out),
+                Action::Store { site, region, value } => self.store(warp, site, region, value),
+                Action::Atomic { site, region, ref update } => {
+                    self.atomic(warp, site, region, update)
+                }
+                Action::Ballot { predicate, out } => {
+                    let votes = true_lanes(&warp.registers[predicate]) & active;
+                    warp.registers[out.range()].fill([0; 32]);
+                    warp.registers[out.first] = [votes; 32];
+                }
+                Action::Shuffle { source, operand, value, out } => {
+                    for (from, to) in value.range().zip(out.range()) {
+                        let (value, operand) = (&warp.registers[from], &warp.registers[operand]);
+                        warp.registers[to] = shuffle(source, value, operand, active);
+                    }
+                }
+                Action::Collective { how: (operation, kind, scalar), value, out } => {
+                    for (from, to) in value.range().zip(out.range()) {
+                        let value = &warp.registers[from];
+                        warp.registers[to] =
+                            ops::collective(operation, kind, scalar, active, value);
+                    }
+                }
+                Action::Barrier(scope) => {
+                    self.run.lines[warp.line].barriers += 1;
+                    if scope == Barrier::SUB_GROUP && active == warp.lanes {
+                        self.races.pass_subgroup_barrier(warp.index);
+                        continue;
+                    }
+                    if let Some(recorder) = &mut self.run.recorder {
+                        recorder.barrier(warp.index);
+                    }
+                    return Pause::AtBarrier(scope);
+                }
+                // Only a loop can run for long, so the limit is checked only there.
+                Action::Control(Control::Repeat { .. }) if self.run.steps > self.step_limit => {
+                    return Pause::OutOfSteps;
+                }
+                Action::Control(ref control) => {
+                    if let Some(decision) =
+                        warp.masks.apply(control, &warp.registers, &mut warp.next)
+                    {
+                        self.run.lines[warp.line].divergent_branches +=
+                            u64::from(decision.is_divergent());
+                        if let Some(recorder) = &mut self.run.recorder {
+                            recorder.decide(warp.index, &decision);
+                        }
+                    }
+                }
+                Action::Halt => return Pause::Finished,
+            }
+        }
+    }
+
+    fn built_in(&self, which: BuiltIn, axis: usize, warp: u32) -> Lanes {
+        let (size, groups) = (self.dispatch.workgroup_size, self.dispatch.groups);
+        let along = |linear: u32, extent: [u32; 3]| {
+            linear / extent[..axis].iter().product::<u32>() % extent[axis]
+        };
+        let group = along(self.group, groups);
+        let local_ids = &self.local_ids[warp as usize][axis];
+        match which {
+            BuiltIn::GlobalInvocationId => local_ids.map(|local| group * size[axis] + local),
+            BuiltIn::LocalInvocationId => *local_ids,
+            BuiltIn::LocalInvocationIndex => std::array::from_fn(|lane| warp * 32 + lane as u32),
+            BuiltIn::SubgroupInvocationId => std::array::from_fn(|lane| lane as u32),
+            BuiltIn::WorkGroupId => [group; 32],
+            BuiltIn::WorkGroupSize => [size[axis]; 32],
+            BuiltIn::NumWorkGroups => [groups[axis]; 32],
+            BuiltIn::NumSubgroups => [self.local_ids.len() as u32; 32],
+            BuiltIn::SubgroupId => [warp; 32],
+            // Lowering admits no other but the subgroup's size.
+            _ => [32; 32],
+        }
+    }
+}
+
+/// WGSL leaves the value from an idle or absent lane open; here it is zero.
+fn shuffle(source: Source, value: &Lanes, operand: &Lanes, active: u32) -> Lanes {
+    let mut out = [0; 32];
+    for lane in lanes_in(active) {
+        let (own, operand) = (lane as u32, operand[lane]);
+        let from = match source {
+            Source::First => active.trailing_zeros(),
+            Source::Lane => operand,
+            Source::Down => own.saturating_add(operand),
+            Source::Up => own.checked_sub(operand).unwrap_or(u32::MAX),
+            Source::Xor => own ^ operand,
+            Source::InQuad => (own & !3) | (operand & 3),
+        };
+        if from < 32 && active >> from & 1 == 1 {
+            out[lane] = value[from as usize];
+        }
+    }
+    out
+}

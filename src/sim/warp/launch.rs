@@ -1,0 +1,140 @@
+//! The three ways to run a launch: for its results, for a trace, and to find who wrote a byte.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::limits::MOST_STEPS;
+use super::lower::{Input, Outline, lower};
+use super::machine::{Ending, Machine, Run, Watch};
+use super::program::Program;
+use super::recorder::Recorder;
+use super::{Counters, Finding, Thread, Trace};
+use crate::kernel::{Buffers, Dispatch, Invalid, Kernel, Prepared, with_big_stack};
+use crate::report::format_count;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub buffers: Buffers,
+    pub findings: Vec<Finding>,
+    pub counters: Counters,
+    /// For each source line on which a statement ran.
+    pub lines: BTreeMap<usize, Counters>,
+}
+
+/// Fails on an unsupported feature or past a limit; a faulty kernel gives findings instead.
+pub fn run(kernel: &Kernel, prepared: &Prepared) -> Result<Outcome, Invalid> {
+    let Run { buffers, findings, lines, .. } = run_all(kernel, prepared, None)?;
+    let lines = lines.into_iter().enumerate();
+    let lines: BTreeMap<_, _> = lines.filter(|(_, line)| *line != Counters::default()).collect();
+    let mut counters = Counters::default();
+    lines.values().for_each(|line| counters += line);
+    Ok(Outcome { buffers, findings, counters, lines })
+}
+
+/// The thread that wrote a byte of a buffer last, if any did.
+pub fn last_writer(
+    kernel: &Kernel,
+    prepared: &Prepared,
+    variable: &str,
+    byte: usize,
+) -> Result<Option<Thread>, Invalid> {
+    let watch = Watch { variable: variable.to_owned(), byte };
+    Ok(run_all(kernel, prepared, Some(watch))?.last_writer)
+}
+
+/// Runs everything before one workgroup, then records that workgroup and its own findings.
+pub fn trace(
+    kernel: &Kernel,
+    prepared: &Prepared,
+    dispatch: usize,
+    group: u32,
+) -> Result<Trace, Invalid> {
+    let Some(traced) = prepared.dispatches.get(dispatch).filter(|it| group < group_count(it))
+    else {
+        let message = format!("this launch has no workgroup {group} in pass {}", dispatch + 1);
+        return Err(Invalid::new(message, None));
+    };
+    let programs = lower_all(kernel, prepared, Some(dispatch))?;
+    let mut run = Run { buffers: prepared.buffers.clone(), ..Run::default() };
+    let is_sound = run_dispatches(&mut run, prepared, &programs[..dispatch])?;
+    let mut machine = Machine::new(&mut run, &programs[dispatch], (dispatch, traced));
+    if is_sound {
+        run_groups(&mut machine, group)?;
+    }
+    machine.run.findings.clear();
+    machine.run.recorder = Some(Recorder::new(machine.local_ids.len()));
+    machine.run_group(group);
+    Ok(run.recorder.map(|recorder| recorder.finish(run.findings)).unwrap_or_default())
+}
+
+fn run_all(kernel: &Kernel, prepared: &Prepared, watch: Option<Watch>) -> Result<Run, Invalid> {
+    let programs = lower_all(kernel, prepared, None)?;
+    let mut run = Run { buffers: prepared.buffers.clone(), watch, ..Run::default() };
+    run_dispatches(&mut run, prepared, &programs)?;
+    Ok(run)
+}
+
+fn lower_all(
+    kernel: &Kernel,
+    prepared: &Prepared,
+    traced: Option<usize>,
+) -> Result<Vec<Program>, Invalid> {
+    let outline = &Outline::of(&kernel.source);
+    let buffers = &prepared.buffers;
+    let lower_one = |(index, dispatch)| {
+        lower(&Input { kernel, outline, dispatch, buffers, is_traced: traced == Some(index) })
+    };
+    with_big_stack(|| prepared.dispatches.iter().enumerate().map(lower_one).collect())
+}
+
+/// Stops, and returns false, after a dispatch in which some workgroup did not finish: later ones
+/// would work on its missing results and find faults that are not theirs.
+fn run_dispatches(
+    run: &mut Run,
+    prepared: &Prepared,
+    programs: &[Program],
+) -> Result<bool, Invalid> {
+    for (program, (index, dispatch)) in programs.iter().zip(prepared.dispatches.iter().enumerate())
+    {
+        let mut machine = Machine::new(run, program, (index, dispatch));
+        let is_sound = run_groups(&mut machine, group_count(dispatch))?;
+        machine.finish();
+        if !is_sound {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Runs the first `count` workgroups, and says whether all of them finished.
+fn run_groups(machine: &mut Machine, count: u32) -> Result<bool, Invalid> {
+    let mut is_sound = true;
+    let least_steps = machine.program.least_steps() * machine.local_ids.len() as u64;
+    if least_steps.saturating_mul(count.into()) > MOST_STEPS {
+        return Err(too_much_work());
+    }
+    for group in 0..count {
+        match machine.run_group(group) {
+            Ending::Finished => {}
+            Ending::DivergentBarrier => is_sound = false,
+            Ending::OutOfSteps => return Ok(false),
+        }
+        if machine.run.steps > MOST_STEPS {
+            return Err(too_much_work());
+        }
+    }
+    Ok(is_sound)
+}
+
+fn group_count(dispatch: &Dispatch) -> u32 {
+    dispatch.groups.into_iter().fold(1, u32::saturating_mul)
+}
+
+fn too_much_work() -> Invalid {
+    let message = format!(
+        "this launch is too much work to simulate: it needs more than {} steps",
+        format_count(MOST_STEPS)
+    );
+    Invalid::new(message, None).with_advice(Some("Try fewer workgroups or shorter loops.".into()))
+}

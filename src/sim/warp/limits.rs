@@ -1,0 +1,21 @@
+//! Every limit is a count, so a kernel gets the same answer on every host.
+
+/// Steps in one workgroup, beyond which it is taken never to end.
+pub const MOST_GROUP_STEPS: u64 = 40_000_000;
+/// Steps in a whole launch.
+pub const MOST_STEPS: u64 = 400_000_000;
+/// Operations once every call has been replaced by the function's body.
+pub const MOST_INSTRUCTIONS: usize = 400_000;
+/// Blocks and calls inside one another.
+pub const MOST_NESTING: usize = 500;
+/// Scalars in variables and intermediate values, over the threads of a workgroup.
+pub const MOST_GROUP_SCALARS: usize = 32 << 20;
+pub const MOST_FINDINGS_OF_A_KIND: usize = 8;
+pub const MOST_TRACE_BYTES: usize = 48 << 20;
+
+// Steps for each scalar, in rough proportion to the time taken, so that a heavy endless loop is
+// reported as soon as a light one.
+pub const ARITHMETIC_STEPS: usize = 2;
+/// Built-in functions, division, conversions, f16 and subgroup operations.
+pub const SLOW_ARITHMETIC_STEPS: usize = 16;
+pub const ACCESS_STEPS: usize = 16;

@@ -1,0 +1,106 @@
+//! Where the source's statements lie. naga keeps no record of them: it drops `var sum = 0.0;`,
+//! spreads `a && b` over several statements, and gives some expressions no span.
+
+/// The text between one `;`, `{` or `}` and the next, so a `for` header has three.
+#[derive(Debug)]
+pub struct Clause {
+    /// Just past its closing mark.
+    end: usize,
+    pub line: usize,
+    pub kind: Kind,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Kind {
+    Let(String),
+    Var,
+    BreakIf,
+    /// The header of the function of this name.
+    Function(String),
+    /// A `const`, an assertion or a lone `;`.
+    Inert,
+    Other,
+}
+
+/// naga's name for the value in `_ = value;`.
+pub const DISCARDED: &str = "phony";
+
+pub struct Outline {
+    pub clauses: Vec<Clause>,
+}
+
+impl Outline {
+    pub fn of(source: &str) -> Outline {
+        let mut clauses = Vec::new();
+        let mut words = Vec::new();
+        let (mut at, mut line, mut first_line) = (0, 1, None);
+        while let Some(first) = source[at..].chars().next() {
+            let rest = &source[at..];
+            let comment = comment_length(rest);
+            let word = rest.find(|c| !is_in_word(c)).unwrap_or(rest.len());
+            let token = &rest[..comment.max(word).max(first.len_utf8())];
+            at += token.len();
+            if comment == 0 && !first.is_whitespace() {
+                let line = *first_line.get_or_insert(line);
+                if matches!(first, ';' | '{' | '}') {
+                    let kind =
+                        if first == ';' { classify(&words) } else { classify_header(&words) };
+                    clauses.push(Clause { end: at, line, kind });
+                    words.clear();
+                    first_line = None;
+                } else {
+                    words.push(token);
+                }
+            }
+            line += token.matches('\n').count();
+        }
+        clauses.push(Clause { end: usize::MAX, line, kind: Kind::Other });
+        Outline { clauses }
+    }
+
+    /// The clause in which `span` starts.
+    pub fn find(&self, span: naga::Span) -> Option<usize> {
+        let start = span.to_range()?.start;
+        Some(self.clauses.partition_point(|clause| clause.end <= start))
+    }
+}
+
+fn is_in_word(c: char) -> bool {
+    c == '_' || c.is_ascii_alphanumeric() || !(c.is_ascii() || c.is_whitespace())
+}
+
+fn classify(words: &[&str]) -> Kind {
+    match words {
+        ["for", "(", rest @ ..] => classify(rest),
+        ["let", name, ..] => Kind::Let((*name).to_owned()),
+        ["_", ..] => Kind::Let(DISCARDED.to_owned()),
+        ["var", ..] => Kind::Var,
+        ["break", "if", ..] => Kind::BreakIf,
+        [] | ["const" | "const_assert", ..] => Kind::Inert,
+        _ => Kind::Other,
+    }
+}
+
+fn classify_header(words: &[&str]) -> Kind {
+    let pair = words.windows(2).find(|pair| pair[0] == "fn");
+    pair.map_or(Kind::Other, |pair| Kind::Function(pair[1].to_owned()))
+}
+
+/// Zero unless `text` starts with a comment. Block comments nest.
+fn comment_length(text: &str) -> usize {
+    if text.starts_with("//") {
+        let is_line_end = |c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
+        return text.find(is_line_end).unwrap_or(text.len());
+    }
+    let (mut at, mut depth) = (0, 0);
+    while at < text.len() {
+        match &text.as_bytes()[at..] {
+            [b'/', b'*', ..] => (at, depth) = (at + 2, depth + 1),
+            _ if depth == 0 => break,
+            [b'*', b'/', ..] if depth == 1 => return at + 2,
+            [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
+            _ => at += 1,
+        }
+    }
+    at
+}

@@ -1,0 +1,137 @@
+//! Finds races from a record of who last touched each scalar.
+//!
+//! Workgroups run one after another, and their warps from barrier to barrier, so one clock that
+//! ticks at each of those boundaries says whether an earlier access is ordered before this one.
+
+use naga::Barrier;
+
+use super::masks::lanes_in;
+use super::memory::Request;
+use super::program::{Region, Site, Space};
+
+/// An access, packed as time (32 bits), site (22) and thread (10). Zero means none.
+#[derive(Clone, Copy)]
+pub struct Stamp(u64);
+
+impl Stamp {
+    fn time(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    pub fn site(self) -> usize {
+        (self.0 as u32 >> 10) as usize
+    }
+
+    pub fn local(self) -> u32 {
+        self.0 as u32 % 1024
+    }
+}
+
+/// The last plain write, then two other accesses. Two are enough: whichever thread writes next,
+/// one of them is by somebody else. Atomics count as reads, since they clash only with plain
+/// writes.
+type Cell = [u64; 3];
+
+pub struct Race {
+    pub earlier: Stamp,
+    pub lane: usize,
+}
+
+#[derive(Default)]
+pub struct Races {
+    /// For each region; empty where no race is possible.
+    cells: Vec<Vec<Cell>>,
+    now: u32,
+    /// When each workgroup started, and which it was.
+    groups: Vec<(u32, u32)>,
+    storage_barrier: u32,
+    workgroup_barrier: u32,
+    subgroup_barriers: [u32; 32],
+}
+
+impl Races {
+    pub fn new(regions: &[Region]) -> Races {
+        let cells = |region: &Region| match region.is_stored {
+            true => vec![[0; 3]; region.bytes / region.grain as usize],
+            false => Vec::new(),
+        };
+        Races { cells: regions.iter().map(cells).collect(), ..Races::default() }
+    }
+
+    pub fn start_group(&mut self, group: u32) {
+        self.pass_barrier(Barrier::all());
+        self.groups.push((self.now, group));
+    }
+
+    /// Each kind of barrier orders only its own memory.
+    pub fn pass_barrier(&mut self, scope: Barrier) {
+        self.now += 1;
+        if scope.contains(Barrier::STORAGE) {
+            self.storage_barrier = self.now;
+        }
+        if scope.contains(Barrier::WORK_GROUP) {
+            self.workgroup_barrier = self.now;
+        }
+    }
+
+    pub fn pass_subgroup_barrier(&mut self, warp: u32) {
+        self.now += 1;
+        self.subgroup_barriers[warp as usize] = self.now;
+    }
+
+    pub fn group_of(&self, stamp: Stamp) -> u32 {
+        self.groups[self.groups.partition_point(|&(start, _)| start <= stamp.time()) - 1].1
+    }
+
+    /// Records a warp's request, and returns its first race with each other site.
+    #[inline]
+    pub fn record(
+        &mut self,
+        (region_index, region): (usize, &Region),
+        (site_index, site): (usize, &Site),
+        warp: u32,
+        request: &Request,
+    ) -> Vec<Race> {
+        let mut races: Vec<Race> = Vec::new();
+        let cells = &mut self.cells[region_index][..];
+        if cells.is_empty() {
+            return races;
+        }
+        // Each workgroup has its own workgroup memory, so earlier groups matter only in storage.
+        let (group_start, barrier) = match region.space {
+            Space::Workgroup => (1, self.workgroup_barrier),
+            _ => (self.groups.last().map_or(1, |&(start, _)| start), self.storage_barrier),
+        };
+        let subgroup_barrier = self.subgroup_barriers[warp as usize];
+        let is_unordered = |earlier: Stamp, local: u32| match earlier.time() {
+            time if time < barrier => time != 0 && time < group_start,
+            time if time < subgroup_barrier => earlier.local() / 32 != warp,
+            _ => earlier.local() != local,
+        };
+        let mut report = |earlier: Stamp, lane| {
+            if races.iter().all(|race| race.earlier.site() != earlier.site()) {
+                races.push(Race { earlier, lane });
+            }
+        };
+        let is_plain_write = site.is_write && !site.is_atomic;
+        let shift = region.grain.trailing_zeros();
+        let stamp = u64::from(self.now) << 32 | (site_index as u64) << 10;
+        for field in &site.fields {
+            for lane in lanes_in(request.lanes) {
+                let local = warp * 32 + lane as u32;
+                let cell = &mut cells[((request.offsets[lane] + field.offset) >> shift) as usize];
+                for &earlier in &cell[..if is_plain_write { 3 } else { 1 }] {
+                    if is_unordered(Stamp(earlier), local) {
+                        report(Stamp(earlier), lane);
+                    }
+                }
+                let slot = match is_plain_write {
+                    true => 0,
+                    false => 1 + usize::from(is_unordered(Stamp(cell[1]), local)),
+                };
+                cell[slot] = stamp | u64::from(local);
+            }
+        }
+        races
+    }
+}

@@ -1,0 +1,113 @@
+//! Builds a `Trace` while its workgroup runs.
+
+use super::limits::MOST_TRACE_BYTES;
+use super::masks::Decision;
+use super::ops::Lanes;
+use super::{Access, Finding, Step, StepKind, Trace, Variable};
+
+pub struct Recorder {
+    warps: Vec<WarpRecord>,
+    order: u32,
+    is_cut_short: bool,
+}
+
+struct WarpRecord {
+    steps: Vec<Step>,
+    bytes_left: usize,
+    /// The latest step, once there is no room. It is kept only if a finding turns up in it.
+    unrecorded: Option<Step>,
+}
+
+impl Recorder {
+    pub fn new(warps: usize) -> Recorder {
+        let record = |_| WarpRecord {
+            steps: Vec::new(),
+            bytes_left: MOST_TRACE_BYTES / warps,
+            unrecorded: None,
+        };
+        Recorder { warps: (0..warps).map(record).collect(), order: 0, is_cut_short: false }
+    }
+
+    pub fn begin(&mut self, warp: u32, line: usize, depth: u16, active: u32) {
+        let step = Step {
+            order: self.order,
+            line,
+            depth,
+            active,
+            kind: StepKind::Statement,
+            accesses: Vec::new(),
+            assigned: Vec::new(),
+            finding: None,
+        };
+        self.order += 1;
+        let record = &mut self.warps[warp as usize];
+        if record.bytes_left == 0 {
+            record.unrecorded = Some(step);
+            self.is_cut_short = true;
+        } else {
+            record.bytes_left = record.bytes_left.saturating_sub(size_of::<Step>());
+            record.steps.push(step);
+        }
+    }
+
+    /// The step under way, if there is room to add `bytes` to it.
+    fn current(&mut self, warp: u32, bytes: usize) -> Option<&mut Step> {
+        let record = &mut self.warps[warp as usize];
+        if record.bytes_left == 0 {
+            self.is_cut_short = true;
+            return None;
+        }
+        record.bytes_left = record.bytes_left.saturating_sub(bytes);
+        record.steps.last_mut()
+    }
+
+    pub fn decide(&mut self, warp: u32, decision: &Decision) {
+        if let Some(step) = self.current(warp, 0) {
+            step.kind = StepKind::Condition { taken: decision.taken };
+            // After a call on the right of `&&`, the step began with only some of the lanes.
+            step.active = decision.active;
+        }
+    }
+
+    pub fn barrier(&mut self, warp: u32) {
+        if let Some(step) = self.current(warp, 0) {
+            step.kind = StepKind::Barrier;
+        }
+    }
+
+    pub fn access(&mut self, warp: u32, access: impl FnOnce() -> Access) {
+        if let Some(step) = self.current(warp, size_of::<Access>()) {
+            step.accesses.reserve_exact(1);
+            step.accesses.push(access());
+        }
+    }
+
+    pub fn assign(&mut self, warp: u32, scalars: usize, variable: impl FnOnce() -> Variable) {
+        let bytes = size_of::<Variable>() + scalars * size_of::<Lanes>();
+        if let Some(step) = self.current(warp, bytes) {
+            step.assigned.reserve_exact(1);
+            step.assigned.push(variable());
+        }
+    }
+
+    pub fn mark(&mut self, warp: u32, finding: usize) {
+        let record = &mut self.warps[warp as usize];
+        record.steps.extend(record.unrecorded.take());
+        if let Some(step) = record.steps.last_mut() {
+            step.finding.get_or_insert(finding);
+        }
+    }
+
+    /// Follows the removal of a finding from the list.
+    pub fn forget(&mut self, finding: usize) {
+        for step in self.warps.iter_mut().flat_map(|record| &mut record.steps) {
+            let kept = step.finding.filter(|&index| index != finding);
+            step.finding = kept.map(|index| index - usize::from(index > finding));
+        }
+    }
+
+    pub fn finish(self, findings: Vec<Finding>) -> Trace {
+        let warps = self.warps.into_iter().map(|record| record.steps).collect();
+        Trace { warps, is_cut_short: self.is_cut_short, findings }
+    }
+}
