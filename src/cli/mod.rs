@@ -1,6 +1,7 @@
 //! The command line: arguments here, and one file per subcommand.
 
 mod doctor;
+mod grade;
 mod lab;
 mod list;
 mod output;
@@ -66,6 +67,8 @@ enum Command {
     Doctor,
     /// List the labs, or run one
     Lab(lab::Arguments),
+    /// Judge a WGSL file as the tutor would, at a kernel step
+    Grade(grade::Arguments),
     #[command(hide = true)]
     Worker,
 }
@@ -112,6 +115,7 @@ pub fn main() -> ExitCode {
         Some(Command::List) => list::run(&options),
         Some(Command::Doctor) => doctor::run(&options),
         Some(Command::Lab(arguments)) => lab::run(&options, &arguments),
+        Some(Command::Grade(arguments)) => grade::run(&options, &arguments),
         Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),
     };
     match result {

@@ -5,6 +5,8 @@ mod expression;
 mod fields;
 mod folder;
 mod kernel_step;
+#[cfg(test)]
+mod kernel_tests;
 mod lab_step;
 mod launch;
 mod lesson;

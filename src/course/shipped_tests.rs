@@ -51,4 +51,7 @@ fn the_examples_in_the_manual_are_sound() {
     let loaded = assemble(vec![Folder::built_in(), folder], LABS);
     assert_sound(&loaded);
     assert_eq!(loaded.course.track("quick").unwrap().steps.len(), 4);
+    let step = loaded.course.step(loaded.course.find("guessing/clamp").unwrap());
+    let StepKind::Kernel(exercise) = &step.kind else { panic!("{step:?}") };
+    assert_eq!(crate::grade::audit(exercise), [""; 0]);
 }

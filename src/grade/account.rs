@@ -89,6 +89,12 @@ impl Grade {
     }
 
     fn excerpt(&self) -> Option<Figure> {
+        if let Some(invalid) = self.invalid.as_ref().filter(|invalid| invalid.column.is_some()) {
+            let underlined = invalid.rendered.lines().skip(1);
+            let underlined = underlined.filter(|line| Some(*line) != invalid.advice.as_deref());
+            let row = |text| Line::from(text).clipped(Viewport::SMALLEST.width);
+            return Some(Figure::Picture(underlined.map(row).collect()));
+        }
         let width = self.quoted.keys().last()?.to_string().len();
         let rows = self.quoted.iter().map(|(number, text)| {
             let code = highlight(text, "wgsl").into_iter().next().unwrap_or_default();

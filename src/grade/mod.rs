@@ -1,8 +1,25 @@
 //! Judging a kernel. Verdicts rest on the simulator alone, so they are the same on every host.
 
 mod account;
+mod adapter;
+mod audit;
+mod compare;
 mod exercise;
+mod interface;
+mod judge;
+mod key;
+mod likeness;
 mod result;
+#[cfg(test)]
+mod tests;
+mod timing;
 
+pub use adapter::try_on_adapter;
+pub use audit::audit;
 pub use exercise::{Budget, Exercise, KnownWrong, Verdict};
+pub use judge::{grade, grade_watched};
+pub use key::output_names;
 pub use result::{Difference, Grade, Mismatch, Spending};
+
+/// Hears what share of the work is done, and what comes next.
+pub type Progress<'a> = &'a dyn Fn(f64, &str);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Verdict};
+use super::{Budget, Exercise, Verdict};
 use crate::kernel::{Invalid, Scalar};
 use crate::sim::warp::{Counters, Finding};
 
@@ -76,6 +76,33 @@ impl Spending {
 }
 
 impl Grade {
+    /// A pass, until something is found.
+    pub(super) fn blank(exercise: &Exercise) -> Grade {
+        Grade {
+            verdict: Verdict::Pass,
+            invalid: None,
+            findings: Vec::new(),
+            counters: Counters::default(),
+            lines: BTreeMap::new(),
+            launch: 0,
+            launch_names: exercise.launches.iter().map(|launch| launch.name.clone()).collect(),
+            mismatch: None,
+            spending: Vec::new(),
+            flagged_lines: Vec::new(),
+            quoted: BTreeMap::new(),
+            advice: None,
+        }
+    }
+
+    pub fn refused(exercise: &Exercise, invalid: Invalid) -> Grade {
+        Grade {
+            verdict: Verdict::Invalid,
+            flagged_lines: invalid.line.into_iter().collect(),
+            invalid: Some(invalid),
+            ..Grade::blank(exercise)
+        }
+    }
+
     /// The first budget that is not met.
     pub fn overspent(&self) -> Option<&Spending> {
         self.spending.iter().find(|spending| !spending.is_met())

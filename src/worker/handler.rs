@@ -3,7 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::{Reply, Request};
-use crate::labs::{Action, Body, Context, Interactive, Lab};
+use crate::grade::{grade_watched, try_on_adapter};
+use crate::labs::{Action, Body, Context, Interactive, Lab, Update};
 use crate::report::Viewport;
 
 type Find = fn(&str) -> Result<&'static Lab>;
@@ -28,6 +29,9 @@ impl Handler {
     }
 
     fn answer(&mut self, request: Request, deliver: &dyn Fn(Reply)) -> Result<Reply> {
+        let progress = |share, doing: &str| {
+            deliver(Reply::Update(Update::Progress { share, doing: doing.to_owned() }));
+        };
         match request {
             Request::Run { lab, params, setup } => {
                 let lab = (self.find)(&lab)?;
@@ -51,7 +55,13 @@ impl Handler {
                 Ok(self.picture(viewport, |at_end| at_end || is_control))
             }
             Request::Draw { viewport } => Ok(self.picture(viewport, |_| false)),
-            Request::Grade { .. } | Request::TryOnAdapter { .. } => bail!("there is no grader"),
+            Request::Grade { exercise, source } => {
+                Ok(Reply::Graded(Box::new(grade_watched(&exercise, &source, &progress)?)))
+            }
+            Request::TryOnAdapter { exercise, source, setup } => {
+                let wanted = setup.adapter.as_deref();
+                try_on_adapter(&exercise, &source, wanted, &progress).map(Reply::Report)
+            }
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod command_line;
 mod docs;
+mod exercises;
+mod grade;
 #[cfg(unix)]
 mod journey;
 mod support;

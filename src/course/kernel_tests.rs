@@ -1,0 +1,88 @@
+//! Loading kernel steps, from an author's point of view.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::folder::Folder;
+use super::load::assemble;
+use super::{Loaded, StepKind};
+use crate::kernel::Size;
+
+const LESSON: &str = r#"format = 1
+id = "add"
+title = "Add"
+minutes = 5
+
+[[step]]
+id = "one"
+kind = "kernel"
+text = "Add one."
+starter = { file = "wgsl/add.wgsl" }
+solution = { replace = [["TODO", "x + 1"]] }
+tolerance = 0.001
+budgets = { barriers = 2, active_lane_share = { min = 0.9 } }
+launches = [
+  { threads = [100, 2], buffers = { a = "iota:4", n = 4 }, outputs = ["a"] },
+  { name = "two", passes = [{ entry = "f", groups = 3 }], buffers = { a = [1, 2.5] }, overrides = { on = true } },
+]
+wrong = [{ replace = [["+ 1", "- 1"]], verdict = "wrong", advice = "Add." }]
+alternatives = ["let y = 1 + x;"]
+"#;
+
+fn load(lesson: &str, starter: &str) -> Loaded {
+    let home = TempDir::new().unwrap();
+    let folder = home.path().join("course");
+    fs::create_dir_all(folder.join("wgsl")).unwrap();
+    fs::write(folder.join("add.toml"), lesson).unwrap();
+    fs::write(folder.join("wgsl/add.wgsl"), starter).unwrap();
+    fs::write(home.path().join("outside.wgsl"), starter).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../outside.wgsl", folder.join("link.wgsl")).unwrap();
+    assemble(vec![Folder::open(&folder).unwrap()], &[])
+}
+
+#[test]
+fn sources_come_from_files_edits_and_text() {
+    let loaded = load(LESSON, "\u{feff}let y = TODO;\r\n\r\n");
+    assert_eq!(loaded.problems, []);
+    let step = &loaded.course.lessons[0].steps[0];
+    let StepKind::Kernel(exercise) = &step.kind else { panic!() };
+    assert_eq!(exercise.starter, "let y = TODO;\n");
+    assert_eq!(exercise.solution, "let y = x + 1;\n");
+    assert_eq!(exercise.wrong[0].source, "let y = x - 1;\n");
+    assert_eq!(exercise.alternatives, ["let y = 1 + x;\n"]);
+    let [first, second] = &exercise.launches[..] else { panic!() };
+    assert_eq!((&*first.name, first.passes[0].size), ("1", Size::Threads([100, 2, 1])));
+    assert_eq!((second.passes[0].size, second.overrides["on"]), (Size::Groups([3, 1, 1]), 1.0));
+    assert_ne!(first.seed, second.seed);
+    assert_ne!(step.hash, load(LESSON, "var y = TODO;").course.lessons[0].steps[0].hash);
+}
+
+#[test]
+fn each_mistake_is_reported_once_at_its_line() {
+    let cases = [
+        ("wgsl/add", "../outside", 10, "leads out of the course folder"),
+        #[cfg(unix)]
+        ("wgsl/add", "link", 10, "leads out of the course folder"),
+        ("wgsl/add", "absent", 10, "cannot read `absent.wgsl`"),
+        ("wgsl/add.wgsl", "add.toml", 10, "does not end in .wgsl"),
+        ("\"TODO\"", "\"DONE\"", 11, "the starter does not hold this text"),
+        ("\"TODO\"", "\"O\"", 11, "holds this text 2 times"),
+        ("[\"TODO\", \"x + 1\"]", "\"TODO\"", 11, "in double brackets"),
+        ("0.001", "2", 12, "must be from 0 to 0.1"),
+        ("barriers", "barier", 13, "Did you mean `barriers`?"),
+        ("{ min = 0.9 }", "0.9", 13, "a share needs a `min`"),
+        ("[100, 2]", "[0]", 15, "each at least 1"),
+        ("threads = [100, 2],", "", 15, "either `groups` or `threads`"),
+        ("iota:4", "ones:4", 15, "zeros:N"),
+        ("[\"a\"]", "[\"b\"]", 15, "no buffer `b`"),
+        ("name = \"two\"", "groups = 1", 16, "cannot have `groups` too"),
+        ("\"wrong\"", "\"pass\"", 18, "cannot get the verdict `pass`"),
+    ];
+    for (old, new, line, message) in cases {
+        let problems = load(&LESSON.replace(old, new), "let y = TODO;").problems;
+        let [problem] = &problems[..] else { panic!("{new}: {problems:#?}") };
+        assert!(problem.line == Some(line) && problem.to_string().contains(message), "{problem}");
+    }
+}

@@ -1,0 +1,126 @@
+//! The buffers and entry points that a draft has to keep, so that the launches still fit it.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use naga::{AddressSpace, Handle, Module, ScalarKind, Type, TypeInner};
+
+use crate::kernel::{Invalid, Kernel, Prepared};
+
+pub(super) struct Interface {
+    buffers: Vec<Declared>,
+    entry_points: IndexSet<String>,
+}
+
+struct Declared {
+    name: String,
+    line: Option<usize>,
+    is_uniform: bool,
+    /// The types of its scalars. How they are grouped is free, so that a draft can load `vec4`s
+    /// or use atomics.
+    holds: BTreeSet<String>,
+}
+
+impl Interface {
+    pub fn of(solution: &Kernel) -> Interface {
+        Interface { buffers: declared(solution), entry_points: IndexSet::new() }
+    }
+
+    pub fn require_entry_points(&mut self, prepared: &Prepared) {
+        self.entry_points.extend(prepared.dispatches.iter().map(|it| it.entry_name.clone()));
+    }
+
+    pub fn check(&self, draft: &Kernel) -> Result<(), Invalid> {
+        let drafted = declared(draft);
+        let is_known = |buffer: &&Declared| self.buffers.iter().any(|it| it.name == buffer.name);
+        let stranger = drafted.iter().find(|buffer| !is_known(buffer));
+        for wanted in &self.buffers {
+            match drafted.iter().find(|buffer| buffer.name == wanted.name) {
+                Some(found) => wanted.check(found)?,
+                None => return Err(wanted.missing(stranger)),
+            }
+        }
+        if let Some(Declared { name, line, .. }) = stranger {
+            let message = format!("this exercise has no buffer called `{name}`");
+            return Err(refusal(message, *line, "Use only the buffers that the starter declares."));
+        }
+        let is_kept = |name: &&String| draft.entries().any(|entry| entry == *name);
+        match self.entry_points.iter().find(|name| !is_kept(name)) {
+            None => Ok(()),
+            Some(name) => Err(refusal(
+                format!("the entry point `{name}` is missing"),
+                None,
+                &format!(
+                    "The checks launch it by name: keep `fn {name}`, with `@compute` above it."
+                ),
+            )),
+        }
+    }
+}
+
+impl Declared {
+    fn missing(&self, stranger: Option<&Declared>) -> Invalid {
+        let name = &self.name;
+        let advice = match stranger {
+            Some(Declared { name: other, .. }) => format!("Change `{other}` back to `{name}`."),
+            None => "Put its declaration back.".to_owned(),
+        };
+        let advice = format!("The checks find each buffer by its name. {advice}");
+        refusal(format!("the buffer `{name}` is missing"), stranger.and_then(|it| it.line), &advice)
+    }
+
+    fn check(&self, found: &Declared) -> Result<(), Invalid> {
+        let space = |it: &Declared| if it.is_uniform { "uniform" } else { "storage" };
+        let holds = |it: &Declared| Vec::from_iter(it.holds.iter().cloned()).join(" and ");
+        let fault = if found.is_uniform != self.is_uniform {
+            format!("must be a {} buffer, not a {} one", space(self), space(found))
+        } else if found.holds != self.holds {
+            format!("must hold {}, not {}", holds(self), holds(found))
+        } else {
+            return Ok(());
+        };
+        let advice = "The checks fill and read each buffer as the exercise declares it.";
+        Err(refusal(format!("`{}` {fault}", self.name), found.line, advice))
+    }
+}
+
+pub(super) fn refusal(message: String, line: Option<usize>, advice: &str) -> Invalid {
+    Invalid::new(message, line).with_advice(Some(advice.to_owned()))
+}
+
+fn declared(kernel: &Kernel) -> Vec<Declared> {
+    let globals = &kernel.module.global_variables;
+    let buffers = globals.iter().filter(|(_, global)| global.binding.is_some());
+    let describe = |(handle, global): (_, &naga::GlobalVariable)| Declared {
+        name: global.name.clone().unwrap_or_default(),
+        line: kernel.line_of(globals.get_span(handle)),
+        is_uniform: global.space == AddressSpace::Uniform,
+        holds: scalar_types(&kernel.module, global.ty),
+    };
+    buffers.map(describe).collect()
+}
+
+fn scalar_types(module: &Module, ty: Handle<Type>) -> BTreeSet<String> {
+    let (mut waiting, mut seen, mut names) = (vec![ty], BTreeSet::new(), BTreeSet::new());
+    while let Some(ty) = waiting.pop() {
+        match &module.types[ty].inner {
+            _ if !seen.insert(ty) => {}
+            TypeInner::Array { base, .. } => waiting.push(*base),
+            TypeInner::Struct { members, .. } => waiting.extend(members.iter().map(|it| it.ty)),
+            TypeInner::Atomic(scalar) => names.extend([scalar_name(*scalar)]),
+            other => {
+                names.extend([other.scalar().map_or("a texture or sampler".into(), scalar_name)])
+            }
+        }
+    }
+    names
+}
+
+fn scalar_name(scalar: naga::Scalar) -> String {
+    let letter = match scalar.kind {
+        ScalarKind::Sint => 'i',
+        ScalarKind::Uint => 'u',
+        _ => 'f',
+    };
+    format!("{letter}{}", u32::from(scalar.width) * 8)
+}

@@ -1,0 +1,86 @@
+//! The answer key: what the solution declares and produces, worked out once for each exercise.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::compare::Output;
+use super::interface::Interface;
+use super::likeness::Behaviour;
+use super::{Exercise, Mismatch};
+use crate::kernel::{Buffers, Kernel, Launch, Scalar};
+use crate::sim::warp;
+
+pub(super) struct Key {
+    pub exercise: Exercise,
+    pub interface: Interface,
+    /// For each launch.
+    pub outputs: Vec<Vec<Output>>,
+    /// How each known-wrong answer behaves in each launch, filled in when first needed.
+    pub known: Vec<Vec<OnceLock<Behaviour>>>,
+}
+
+impl Key {
+    /// A learner checks one exercise many times in a row, so the last key is kept.
+    pub fn of(exercise: &Exercise) -> Result<Arc<Key>> {
+        static LAST: Mutex<Option<Arc<Key>>> = Mutex::new(None);
+        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(key) = last().clone().filter(|key| key.exercise == *exercise) {
+            return Ok(key);
+        }
+        let key = Arc::new(Key::new(exercise).context("the exercise's own solution is faulty")?);
+        *last() = Some(Arc::clone(&key));
+        Ok(key)
+    }
+
+    fn new(exercise: &Exercise) -> Result<Key> {
+        ensure!(!exercise.launches.is_empty(), "it has no launch");
+        let solution = Kernel::parse(&exercise.solution)?;
+        let mut interface = Interface::of(&solution);
+        let outputs = exercise.launches.iter().map(|launch| {
+            solve(&solution, launch, &mut interface)
+                .with_context(|| format!("launch \"{}\"", launch.name))
+        });
+        let outputs = outputs.collect::<Result<_>>()?;
+        let unknown = |_| exercise.launches.iter().map(|_| OnceLock::new()).collect();
+        let known = exercise.wrong.iter().map(unknown).collect();
+        Ok(Key { exercise: exercise.clone(), interface, outputs, known })
+    }
+
+    /// The first output of a launch that `kernel` left wrong in `buffers`.
+    pub fn mismatch(&self, launch: usize, kernel: &Kernel, buffers: &Buffers) -> Option<Mismatch> {
+        self.outputs[launch].iter().find_map(|output| {
+            output.mismatch(&scalars(kernel, buffers, &output.name), self.exercise.tolerance)
+        })
+    }
+}
+
+pub(super) fn scalars(kernel: &Kernel, buffers: &Buffers, name: &str) -> Vec<Scalar> {
+    buffers.get(name).map(|bytes| kernel.scalars(name, bytes)).unwrap_or_default()
+}
+
+/// The buffers that a launch is judged by.
+pub fn output_names(solution: &Kernel, launch: &Launch) -> Vec<String> {
+    if !launch.outputs.is_empty() {
+        return launch.outputs.clone();
+    }
+    let writable = solution.bindings().into_iter().filter(|binding| binding.is_writable);
+    writable.map(|binding| binding.name).filter(|name| launch.buffers.contains_key(name)).collect()
+}
+
+fn solve(solution: &Kernel, launch: &Launch, interface: &mut Interface) -> Result<Vec<Output>> {
+    let prepared = launch.prepare(solution)?;
+    interface.require_entry_points(&prepared);
+    let outcome = warp::run(solution, &prepared)?;
+    if let Some(finding) = outcome.findings.first() {
+        bail!("{}", finding.message);
+    }
+    let names = output_names(solution, launch);
+    ensure!(!names.is_empty(), "it has no `read_write` buffer, so there is nothing to compare");
+    let output = |name: &String| {
+        let [start, end] =
+            [&prepared.buffers, &outcome.buffers].map(|it| scalars(solution, it, name));
+        Output::new(name, start, end)
+    };
+    Ok(names.iter().map(output).collect())
+}

@@ -1,0 +1,217 @@
+//! Grading, from a learner's point of view.
+
+use super::*;
+use crate::gpu;
+use crate::kernel::{Kernel, Launch, Pass, Size};
+use crate::report::{Glyphs, Report, Viewport, plain_text};
+use crate::sim::warp::FindingKind;
+
+const SOLUTION: &str = "@group(0) @binding(0) var<storage, read> a: array<f32>;
+@group(0) @binding(1) var<storage, read_write> out: array<f32>;
+@group(0) @binding(2) var<uniform> n: u32;
+
+@compute @workgroup_size(32)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let i = id.x;
+    if i < n {
+        out[i] = 2.0 * a[i];
+    }
+}
+";
+
+fn launch(name: &str, n: u32) -> Launch {
+    let specs =
+        [("a", format!("iota:{n}")), ("out", format!("zeros:{n}")), ("n", format!("[{n}]"))];
+    let buffers = specs.into_iter().map(|(name, spec)| (name.into(), spec.parse().unwrap()));
+    Launch {
+        name: name.into(),
+        buffers: buffers.collect(),
+        ..Launch::new(Size::Threads([n, 1, 1]))
+    }
+}
+
+fn edit(old: &str, new: &str) -> String {
+    assert!(SOLUTION.contains(old), "{old}");
+    SOLUTION.replace(old, new)
+}
+
+fn exercise() -> Exercise {
+    let wrong = |old, new, verdict, advice: &str| KnownWrong {
+        source: edit(old, new),
+        verdict,
+        advice: advice.into(),
+    };
+    Exercise {
+        starter: edit("2.0 * a[i]", "a[i] + a[i] + 0.0 * a[i]"),
+        solution: SOLUTION.into(),
+        launches: vec![launch("whole", 32), launch("ragged", 40)],
+        tolerance: Exercise::USUAL_TOLERANCE,
+        budgets: vec![Budget { counter: "global_load_sectors".into(), max: Some(9.0), min: None }],
+        wrong: vec![
+            wrong("i < n", "true", Verdict::Unsafe, "Guard the edge."),
+            wrong("out[i]", "out[0]", Verdict::Unsafe, "Each thread has its own slot."),
+            wrong("2.0", "3.0", Verdict::Wrong, "That is treble."),
+            wrong("2.0 * a[i]", "a[i] + a[i]", Verdict::OverBudget, "Load it once."),
+        ],
+        alternatives: vec![edit("size(32)", "size(64)")],
+        timing: None,
+    }
+}
+
+fn graded(source: &str) -> Grade {
+    grade(&exercise(), source).unwrap()
+}
+
+fn shown(report: &Report) -> String {
+    plain_text(&report.lines(Viewport::SMALLEST), Glyphs::Unicode)
+}
+
+#[test]
+fn each_verdict_is_explained() {
+    let drafts = [
+        edit("a[i];", "a[i]"),
+        edit("i < n", "i <= n"),
+        edit("i < n", "i < 32u"),
+        edit("2.0 * a[i]", "a[i] + a[i]"),
+        SOLUTION.to_owned(),
+    ];
+    let reports: Vec<String> = drafts.iter().map(|draft| shown(&graded(draft).report())).collect();
+    insta::assert_snapshot!(reports.join("\n========\n"));
+}
+
+#[test]
+fn a_fault_in_a_later_launch_outranks_wrong_output_in_the_first() {
+    let grade = graded(&edit("i < n", "true").replace("2.0", "5.0"));
+    assert_eq!((grade.verdict, grade.launch, grade.mismatch), (Verdict::Unsafe, 1, None));
+    assert_eq!(graded(&edit("2.0 * a[i]", "a[i] * a[i]")).verdict, Verdict::Wrong);
+}
+
+#[test]
+fn an_endless_loop_is_reported_once() {
+    let launches = std::cell::Cell::new(0);
+    let draft = edit("if i < n", "while i < n");
+    let grade =
+        grade_watched(&exercise(), &draft, &|_, _| launches.set(launches.get() + 1)).unwrap();
+    let kinds: Vec<FindingKind> = grade.findings.iter().map(|finding| finding.kind).collect();
+    assert_eq!((kinds, launches.get()), (vec![FindingKind::StepLimit], 1));
+}
+
+#[test]
+fn a_changed_interface_is_invalid_and_says_why() {
+    let cases = [
+        (edit("out", "result"), "at line 2: the buffer `out` is missing"),
+        (edit("var<uniform> n: u32", "var<storage> n: u32"), "`n` must be a uniform buffer"),
+        (edit("@group(0) @binding(2) var<uniform> n: u32", "const n = 32u"), "`n` is missing"),
+        (
+            edit(" a: array<f32>", " a: array<u32>").replace("a[i]", "f32(a[i])"),
+            "must hold f32, not u32",
+        ),
+        (edit("fn main", "fn double"), "the entry point `main` is missing"),
+        (format!("{SOLUTION}@group(0) @binding(3) var<storage> b: f32;"), "no buffer called `b`"),
+    ];
+    for (draft, reason) in cases {
+        let grade = graded(&draft);
+        assert_eq!(grade.verdict, Verdict::Invalid);
+        assert!(grade.headline().contains(reason), "{}", grade.headline());
+    }
+}
+
+#[test]
+fn the_same_scalars_may_be_grouped_another_way() {
+    let draft = edit("array<f32>", "array<vec4f>").replace("i < n", "i < n / 4u");
+    assert_eq!(graded(&draft).verdict, Verdict::Pass);
+}
+
+#[test]
+fn advice_follows_behaviour_and_not_text() {
+    let advice = |old, new| graded(&edit(old, new)).advice;
+    assert_eq!(advice("2.0 * a[i]", "a[i] * 6.0 / 2.0").unwrap(), "That is treble.");
+    assert_eq!(advice("i < n", "i <= n").unwrap(), "Guard the edge.");
+    assert_eq!(advice("out[i]", "out[i / 2u]").unwrap(), "Each thread has its own slot.");
+    assert_eq!(advice("2.0 * a[i]", "3.0 * a[i] - a[i]").unwrap(), "Load it once.");
+    assert_eq!(advice("2.0", "4.0"), None);
+    assert_eq!(graded(&exercise().starter).advice, None);
+}
+
+#[test]
+fn a_grade_that_holds_nan_can_be_sent() {
+    let grade = graded(&edit("2.0 * a[i]", "a[i] / a[i]"));
+    let sent: Grade = serde_json::from_str(&serde_json::to_string(&grade).unwrap()).unwrap();
+    assert_eq!(sent.headline(), "Wrong: out[0] should be 0, but is NaN.");
+}
+
+#[test]
+fn a_low_share_blames_the_line_with_most_idle_lanes() {
+    let share = Budget { counter: "active_lane_share".into(), max: None, min: Some(0.8) };
+    let exercise = Exercise { budgets: vec![share], ..exercise() };
+    let draft = edit("    if i", "    for (var k = 0u; k < 9u * u32(i == 0u); k++) {}\n    if i");
+    let grade = grade(&exercise, &draft).unwrap();
+    assert_eq!((grade.verdict, &grade.flagged_lines[..]), (Verdict::OverBudget, &[8][..]));
+    assert!(grade.headline().ends_with("it must reach 80%."), "{}", grade.headline());
+}
+
+#[test]
+fn passes_share_buffers_and_only_named_outputs_are_compared() {
+    let solution = "@group(0) @binding(0) var<storage, read_write> a: array<f32>;
+        @group(0) @binding(1) var<storage, read_write> out: array<f32>;
+        @group(0) @binding(2) var<uniform> n: u32;
+        @compute @workgroup_size(1) fn first() { a[0] = f32(n); }
+        @compute @workgroup_size(1) fn second() { out[0] = a[0]; }";
+    let pass = |entry: &str| Pass { entry: Some(entry.into()), size: Size::Groups([1; 3]) };
+    let passes = vec![pass("first"), pass("second")];
+    let launches = vec![Launch { passes, outputs: vec!["out".into()], ..launch("two", 2) }];
+    let exercise = Exercise { solution: solution.into(), launches, ..exercise() };
+    let verdict = |old, new| grade(&exercise, &solution.replace(old, new)).unwrap().verdict;
+    assert_eq!(verdict("a[0]", "a[1]"), Verdict::Pass);
+    assert_eq!(verdict("= a[0]", "= a[1]"), Verdict::Wrong);
+}
+
+#[test]
+fn an_audit_finds_what_would_mislead() {
+    assert_eq!(audit(&exercise()), [""; 0]);
+    let faults_after = |change: fn(&mut Exercise)| {
+        let mut exercise = exercise();
+        change(&mut exercise);
+        audit(&exercise).join("\n")
+    };
+    assert_eq!(faults_after(|it| it.starter = SOLUTION.into()), "the starter already passes");
+    assert!(faults_after(|it| it.budgets[0].max = Some(8.0)).starts_with("the solution does not"));
+    assert!(faults_after(|it| it.solution = edit("i < n", "true")).contains("solution is faulty"));
+    assert!(
+        faults_after(|it| it.alternatives.push(edit("2.0", "1.0"))).starts_with("alternative 2")
+    );
+    assert!(
+        faults_after(|it| it.wrong[0].verdict = Verdict::Wrong).contains("1 should be `wrong`")
+    );
+    assert!(
+        faults_after(|it| it.timing = Some(Launch::default())).starts_with("the timing launch")
+    );
+    let twin = faults_after(|it| {
+        it.wrong.push(KnownWrong { advice: "Twin.".into(), ..it.wrong[2].clone() })
+    });
+    assert!(twin.starts_with("known-wrong answer 5 behaves like answer 3"), "{twin}");
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn timing_leaves_out_an_unsafe_starter_and_checks_the_large_result() {
+    let device = gpu::open(None).unwrap().device.expect("an adapter");
+    let timed = |exercise: &Exercise, source: &str| {
+        let (kernel, mut report) = (Kernel::parse(source).unwrap(), Report::default());
+        timing::time_together(
+            device,
+            exercise,
+            &launch("large", 4096),
+            &kernel,
+            &|_, _| {},
+            &mut report,
+        )?;
+        anyhow::Ok(shown(&report))
+    };
+    let all = timed(&exercise(), SOLUTION).unwrap();
+    assert!(["Starter", "Yours", "Solution"].iter().all(|label| all.contains(label)), "{all}");
+    let unguarded = Exercise { starter: edit("i < n", "true"), ..exercise() };
+    assert!(!timed(&unguarded, SOLUTION).unwrap().contains("Starter"));
+    let error = timed(&exercise(), &edit("i < n", "i < min(n, 100u)")).unwrap_err();
+    assert!(error.to_string().starts_with("yours gives 0 at out[100]"), "{error}");
+}

@@ -1,0 +1,156 @@
+//! Every built-in exercise: sound in itself, fully written, and right by plain Rust.
+//! `HWTUTOR_LESSON=id` checks that lesson alone.
+
+use hwtutor::course::{Course, Lesson, Step, StepKind};
+use hwtutor::grade::{Exercise, audit, output_names};
+use hwtutor::kernel::{Buffers, Kernel, Launch};
+use hwtutor::labs::{Place, Setup};
+use hwtutor::report::{Glyphs, Value, Viewport, plain_text};
+use hwtutor::sim::warp;
+use hwtutor::worker::{Request, run_to_end};
+
+use crate::support::PROGRAM;
+
+/// What each output of a step should hold after a launch, or `None` for an unknown step.
+type Reference = fn(&str, &Case) -> Option<Vec<(&'static str, Vec<f64>)>>;
+
+/// One line, and one file beside this one, for each lesson that has exercises.
+const REFERENCES: &[(&str, Reference)] = &[];
+
+/// A launch as a reference sees it.
+pub struct Case<'a> {
+    pub launch: &'a Launch,
+    solution: &'a Kernel,
+    start: &'a Buffers,
+}
+
+impl Case<'_> {
+    /// A buffer's scalars before the kernel runs.
+    pub fn input(&self, name: &str) -> Vec<f64> {
+        assert!(self.start.contains_key(name), "launch `{}` has no `{name}`", self.launch.name);
+        numbers(self.solution, self.start, name)
+    }
+
+    /// A buffer's first scalar.
+    pub fn size(&self, name: &str) -> usize {
+        self.input(name)[0] as usize
+    }
+}
+
+fn numbers(kernel: &Kernel, buffers: &Buffers, name: &str) -> Vec<f64> {
+    kernel.scalars(name, &buffers[name]).into_iter().map(|scalar| scalar.as_f64()).collect()
+}
+
+/// Gathers the faults of every exercise, so that one run shows them all.
+fn check_each(faults_of: impl Fn(&Lesson, &Step, &Exercise) -> Vec<String>) {
+    let loaded = Course::builtin();
+    assert!(loaded.problems.is_empty(), "{}", loaded.problems[0]);
+    let only = std::env::var("HWTUTOR_LESSON").ok();
+    let is_wanted = |lesson: &&Lesson| only.as_ref().is_none_or(|only| *only == lesson.id);
+    let mut faults = Vec::new();
+    for lesson in loaded.course.lessons.iter().filter(is_wanted) {
+        for step in &lesson.steps {
+            let StepKind::Kernel(exercise) = &step.kind else { continue };
+            let found = faults_of(lesson, step, exercise).into_iter();
+            faults.extend(found.map(|fault| format!("{}/{}: {fault}", lesson.id, step.id)));
+        }
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+#[test]
+fn every_exercise_passes_its_audit() {
+    check_each(|_, _, exercise| audit(exercise));
+}
+
+#[test]
+fn every_exercise_is_fully_written() {
+    check_each(|_, step, exercise| {
+        let needs = [
+            (step.hints.len() >= 3, "three hints"),
+            (step.explanation.is_some(), "an explanation"),
+            (exercise.wrong.len() >= 2, "two known-wrong answers"),
+            (!exercise.alternatives.is_empty(), "an alternative"),
+        ];
+        needs.iter().filter(|(has, _)| !has).map(|(_, what)| format!("needs {what}")).collect()
+    });
+}
+
+#[test]
+fn every_solution_matches_plain_rust() {
+    check_each(|lesson, step, exercise| {
+        let Some((_, reference)) = REFERENCES.iter().find(|(id, _)| *id == lesson.id) else {
+            return vec!["its lesson is not in REFERENCES".to_owned()];
+        };
+        differences(&step.id, exercise, *reference)
+    });
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn every_solution_agrees_on_the_adapter() {
+    check_each(|_, _, exercise| {
+        let (source, setup) = (exercise.solution.clone(), Setup::default());
+        let request = Request::TryOnAdapter { exercise: exercise.clone().into(), source, setup };
+        match run_to_end(Place::Worker, PROGRAM.into(), request, drop) {
+            Ok(report) if report.metrics.get("agrees") == Some(&Value::Bool(true)) => Vec::new(),
+            Ok(report) => vec![plain_text(&report.lines(Viewport::SMALLEST), Glyphs::Ascii)],
+            Err(error) => vec![format!("{error:#}")],
+        }
+    });
+}
+
+fn differences(step: &str, exercise: &Exercise, reference: Reference) -> Vec<String> {
+    let compare = |launch: &Launch| {
+        let fault = compare(step, exercise, launch, reference).err()?;
+        Some(format!("launch `{}`: {fault:#}", launch.name))
+    };
+    exercise.launches.iter().filter_map(compare).collect()
+}
+
+fn compare(
+    step: &str,
+    exercise: &Exercise,
+    launch: &Launch,
+    reference: Reference,
+) -> anyhow::Result<()> {
+    let solution = Kernel::parse(&exercise.solution)?;
+    let prepared = launch.prepare(&solution)?;
+    let buffers = warp::run(&solution, &prepared)?.buffers;
+    let case = Case { launch, solution: &solution, start: &prepared.buffers };
+    let expected = reference(step, &case).unwrap_or_default();
+    for name in output_names(&solution, launch) {
+        let Some((_, expected)) = expected.iter().find(|(known, _)| *known == name) else {
+            anyhow::bail!("there is no reference for `{name}`");
+        };
+        let actual = numbers(&solution, &buffers, &name);
+        let (wanted, found) = (expected.len(), actual.len());
+        anyhow::ensure!(wanted == found, "`{name}` has {found} values, and its reference {wanted}");
+        let is_whole = expected.iter().chain(&actual).all(|value| value.fract() == 0.0);
+        let tolerance = if is_whole { 0.0 } else { exercise.tolerance.max(1e-6) };
+        let finite = expected.iter().filter(|value| value.is_finite());
+        let mean = finite.map(|value| value.abs()).sum::<f64>() / wanted as f64;
+        for (index, (&wanted, &found)) in expected.iter().zip(&actual).enumerate() {
+            let is_near =
+                wanted.is_finite() && (wanted - found).abs() <= tolerance * wanted.abs().max(mean);
+            let is_same = wanted == found || (wanted.is_nan() && found.is_nan());
+            anyhow::ensure!(
+                is_near || is_same,
+                "{name}[{index}] is {found}, and its reference {wanted}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_reference_that_differs_or_is_missing_is_noticed() {
+    fn times(factor: f64, case: &Case) -> Option<Vec<(&'static str, Vec<f64>)>> {
+        let a = case.input("a");
+        Some(vec![("out", (0..case.size("n")).map(|index| factor * a[index]).collect())])
+    }
+    let exercise = crate::grade::practice();
+    assert_eq!(differences("double", &exercise, |_, case| times(2.0, case)), [""; 0]);
+    assert_eq!(differences("double", &exercise, |_, case| times(2.01, case)).len(), 2);
+    assert!(differences("double", &exercise, |_, _| None)[0].contains("no reference for `out`"));
+}
