@@ -1,6 +1,7 @@
 //! Tests of the real binary. They form one crate, so that it is linked once.
 
 mod command_line;
+mod differential;
 mod docs;
 mod exercises;
 mod grade;
