@@ -12,6 +12,7 @@ pub static LABS: &[&Lab] = &[
     // GPU
     &super::machine::LAB,
     &super::vector_add::LAB,
+    &super::debugger::LAB,
     // TPU
     &super::systolic::LAB,
 ];

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Reply, Request};
 use crate::grade::{grade_watched, try_on_adapter};
+use crate::labs::debugger::{self, Debugger};
 use crate::labs::{Action, Body, Context, Interactive, Lab, Update};
 use crate::report::Viewport;
 
@@ -46,7 +47,11 @@ impl Handler {
                 self.open = Some((lab, open(&lab.resolve(&params)?, &setup)?));
                 Ok(self.picture(viewport, |_| true))
             }
-            Request::Debug { .. } => bail!("this build has no simulator to debug with"),
+            Request::Debug { source, launch, start, viewport } => {
+                let session = Debugger::open(&source, &launch, start)?;
+                self.open = Some((&debugger::LAB, Box::new(session)));
+                Ok(self.picture(viewport, |_| true))
+            }
             Request::Act { action, viewport } => {
                 if let Some((_, session)) = &mut self.open {
                     session.act(&action)?;
