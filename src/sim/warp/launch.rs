@@ -82,8 +82,12 @@ fn lower_all(
 ) -> Result<Vec<Program>, Invalid> {
     let outline = &Outline::of(&kernel.source);
     let buffers = &prepared.buffers;
+    let mut size = 0;
     let lower_one = |(index, dispatch)| {
-        lower(&Input { kernel, outline, dispatch, buffers, is_traced: traced == Some(index) })
+        lower(
+            &Input { kernel, outline, dispatch, buffers, is_traced: traced == Some(index) },
+            &mut size,
+        )
     };
     with_big_stack(|| prepared.dispatches.iter().enumerate().map(lower_one).collect())
 }

@@ -19,3 +19,5 @@ pub const ARITHMETIC_STEPS: usize = 2;
 /// Built-in functions, division, conversions, f16 and subgroup operations.
 pub const SLOW_ARITHMETIC_STEPS: usize = 16;
 pub const ACCESS_STEPS: usize = 16;
+/// For starting and ending a warp.
+pub const WARP_STEPS: usize = 16;

@@ -15,6 +15,8 @@ pub mod ops;
 mod program;
 mod races;
 mod recorder;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod wording;
 

@@ -21,7 +21,8 @@ impl Program {
             Action::Control(control) => matches!(control, Control::Enter { .. }),
             _ => true,
         };
-        self.code.iter().take_while(is_certain).map(|each| u64::from(each.steps)).sum()
+        let certain = self.code.iter().take_while(is_certain).chain(self.code.last());
+        certain.map(|each| u64::from(each.steps)).sum()
     }
 }
 
@@ -216,6 +217,8 @@ pub struct Region {
     pub grain: u32,
     /// Without a plain store there can be no race.
     pub is_stored: bool,
+    /// By a load or an atomic.
+    pub is_read: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

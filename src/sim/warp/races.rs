@@ -27,10 +27,16 @@ impl Stamp {
     }
 }
 
-/// The last plain write, then two other accesses. Two are enough: whichever thread writes next,
-/// one of them is by somebody else. Atomics count as reads, since they clash only with plain
-/// writes.
-type Cell = [u64; 3];
+/// The stamps kept for each scalar: the last plain write, then two reads. Two are enough: whichever
+/// thread writes next, one of them is by somebody else. Atomics count as reads, since they clash
+/// only with plain writes.
+fn stamps_per_scalar(region: &Region) -> usize {
+    match (region.is_stored, region.is_read) {
+        (false, _) => 0,
+        (true, false) => 1,
+        (true, true) => 3,
+    }
+}
 
 pub struct Race {
     pub earlier: Stamp,
@@ -40,7 +46,7 @@ pub struct Race {
 #[derive(Default)]
 pub struct Races {
     /// For each region; empty where no race is possible.
-    cells: Vec<Vec<Cell>>,
+    cells: Vec<Vec<u64>>,
     now: u32,
     /// When each workgroup started, and which it was.
     groups: Vec<(u32, u32)>,
@@ -51,9 +57,8 @@ pub struct Races {
 
 impl Races {
     pub fn new(regions: &[Region]) -> Races {
-        let cells = |region: &Region| match region.is_stored {
-            true => vec![[0; 3]; region.bytes / region.grain as usize],
-            false => Vec::new(),
+        let cells = |region: &Region| {
+            vec![0; region.bytes / region.grain as usize * stamps_per_scalar(region)]
         };
         Races { cells: regions.iter().map(cells).collect(), ..Races::default() }
     }
@@ -114,13 +119,15 @@ impl Races {
             }
         };
         let is_plain_write = site.is_write && !site.is_atomic;
+        let stamps = stamps_per_scalar(region);
         let shift = region.grain.trailing_zeros();
         let stamp = u64::from(self.now) << 32 | (site_index as u64) << 10;
         for field in &site.fields {
             for lane in lanes_in(request.lanes) {
                 let local = warp * 32 + lane as u32;
-                let cell = &mut cells[((request.offsets[lane] + field.offset) >> shift) as usize];
-                for &earlier in &cell[..if is_plain_write { 3 } else { 1 }] {
+                let scalar = ((request.offsets[lane] + field.offset) >> shift) as usize;
+                let cell = &mut cells[scalar * stamps..][..stamps];
+                for &earlier in &cell[..if is_plain_write { stamps } else { 1 }] {
                     if is_unordered(Stamp(earlier), local) {
                         report(Stamp(earlier), lane);
                     }

@@ -88,6 +88,11 @@ pub fn race(
         "Only one of the writes survives. Give each thread its own element, or use an atomic; if \
          they write on different turns of a loop, put a barrier between the turns."
             .to_owned()
+    } else if first.statement_line == second.statement_line {
+        format!(
+            "One may read before or after the other has written. If they update the same element, \
+             use an atomic; if not, read into a `let`, call {barrier}, then write."
+        )
     } else {
         let mut lesson = format!("Either could come first: put a {barrier} between them.");
         if space == Space::Storage {

@@ -2,9 +2,9 @@
 
 use naga::{AddressSpace, Binding, BuiltIn, Expression, Function, Handle, Type, TypeInner};
 
-use super::outline::Kind;
 use super::pointers::{Pointer, Root};
 use super::{Lowered, Lowering, Operand, Scope};
+use crate::sim::warp::limits::WARP_STEPS;
 use crate::sim::warp::program::{Action, Control, Region, Registers, Space};
 
 impl Lowering<'_> {
@@ -17,7 +17,7 @@ impl Lowering<'_> {
             self.scope.arguments.push(Operand::Value(value));
         }
         self.function_body()?;
-        self.emit(Action::Halt, 1).map(drop)
+        self.emit(Action::Halt, WARP_STEPS).map(drop)
     }
 
     /// Handles and other foreign variables are left out, and refused where they are used.
@@ -52,7 +52,14 @@ impl Lowering<'_> {
             }
             self.globals.insert(handle, Pointer::to(Root::Region(self.program.regions.len())));
             let grain = self.layout.grain(ty);
-            self.program.regions.push(Region { name, space, bytes, grain, is_stored: false });
+            self.program.regions.push(Region {
+                name,
+                space,
+                bytes,
+                grain,
+                is_stored: false,
+                is_read: false,
+            });
         }
         Ok(())
     }
@@ -130,7 +137,7 @@ impl Lowering<'_> {
 
     fn go_to_header(&mut self) {
         let name = self.scope.function.name.as_ref();
-        let header = self.next_clause(|kind| matches!(kind, Kind::Function(f) if Some(f) == name));
+        let header = name.and_then(|name| self.input.outline.headers.get(name).copied());
         self.scope.clause = header.unwrap_or(0);
         self.scope.line = self.input.outline.clauses[self.scope.clause].line;
     }

@@ -45,8 +45,8 @@ struct Lowering<'a> {
     frames: usize,
     nesting: usize,
     shows: usize,
-    /// Instructions and expressions so far.
-    size: usize,
+    /// Operations so far, in every pass of the launch.
+    size: &'a mut usize,
     scope: Scope<'a>,
 }
 
@@ -78,7 +78,8 @@ enum Operand {
     Pointer(Pointer),
 }
 
-pub fn lower(input: &Input) -> Lowered<Program> {
+/// `size` is a running total over the passes of a launch, which share one limit.
+pub fn lower(input: &Input, size: &mut usize) -> Lowered<Program> {
     let Dispatch { module, info, entry, .. } = input.dispatch;
     let mut lowering = Lowering {
         input,
@@ -98,7 +99,7 @@ pub fn lower(input: &Input) -> Lowered<Program> {
         frames: 0,
         nesting: 0,
         shows: 0,
-        size: 0,
+        size,
         scope: Scope::new(&module.entry_points[*entry].function, info.get_entry_point(*entry), 0),
     };
     lowering.entry_point()?;
@@ -129,8 +130,8 @@ impl<'a> Scope<'a> {
 
 impl<'a> Lowering<'a> {
     fn grow(&mut self, operations: usize) -> Lowered {
-        self.size += operations;
-        if self.size > MOST_INSTRUCTIONS {
+        *self.size += operations;
+        if *self.size > MOST_INSTRUCTIONS {
             return Err(self.refusal(format!(
                 "this kernel is too large to simulate: with every call written out in full it has \
                  more than {} operations",
@@ -160,6 +161,7 @@ impl<'a> Lowering<'a> {
                 format_count(most)
             )));
         }
+        self.grow(count / 16)?;
         self.program.initial.resize(first + count, 0);
         Ok(Registers { first, count })
     }

@@ -1,6 +1,8 @@
 //! Where the source's statements lie. naga keeps no record of them: it drops `var sum = 0.0;`,
 //! spreads `a && b` over several statements, and gives some expressions no span.
 
+use std::collections::HashMap;
+
 /// The text between one `;`, `{` or `}` and the next, so a `for` header has three.
 #[derive(Debug)]
 pub struct Clause {
@@ -15,10 +17,7 @@ pub enum Kind {
     Let(String),
     Var,
     BreakIf,
-    /// The header of the function of this name.
-    Function(String),
-    /// A `const`, an assertion or a lone `;`.
-    Inert,
+
     Other,
 }
 
@@ -26,13 +25,16 @@ pub enum Kind {
 pub const DISCARDED: &str = "phony";
 
 pub struct Outline {
+    /// Without those that never run: a `const`, an assertion or a lone `;`.
     pub clauses: Vec<Clause>,
+    /// The clause that opens each function, by name.
+    pub headers: HashMap<String, usize>,
 }
 
 impl Outline {
     pub fn of(source: &str) -> Outline {
-        let mut clauses = Vec::new();
-        let mut words = Vec::new();
+        let (mut clauses, mut headers) = (Vec::new(), HashMap::new());
+        let mut words: Vec<&str> = Vec::new();
         let (mut at, mut line, mut first_line) = (0, 1, None);
         while let Some(first) = source[at..].chars().next() {
             let rest = &source[at..];
@@ -43,9 +45,11 @@ impl Outline {
             if comment == 0 && !first.is_whitespace() {
                 let line = *first_line.get_or_insert(line);
                 if matches!(first, ';' | '{' | '}') {
-                    let kind =
-                        if first == ';' { classify(&words) } else { classify_header(&words) };
-                    clauses.push(Clause { end: at, line, kind });
+                    if let Some(pair) = words.windows(2).find(|pair| pair[0] == "fn") {
+                        headers.insert(pair[1].to_owned(), clauses.len());
+                    }
+                    let kind = if first == ';' { classify(&words) } else { Some(Kind::Other) };
+                    clauses.extend(kind.map(|kind| Clause { end: at, line, kind }));
                     words.clear();
                     first_line = None;
                 } else {
@@ -55,7 +59,7 @@ impl Outline {
             line += token.matches('\n').count();
         }
         clauses.push(Clause { end: usize::MAX, line, kind: Kind::Other });
-        Outline { clauses }
+        Outline { clauses, headers }
     }
 
     /// The clause in which `span` starts.
@@ -69,21 +73,16 @@ fn is_in_word(c: char) -> bool {
     c == '_' || c.is_ascii_alphanumeric() || !(c.is_ascii() || c.is_whitespace())
 }
 
-fn classify(words: &[&str]) -> Kind {
-    match words {
-        ["for", "(", rest @ ..] => classify(rest),
+fn classify(words: &[&str]) -> Option<Kind> {
+    Some(match words {
+        ["for", "(", rest @ ..] => classify(rest)?,
         ["let", name, ..] => Kind::Let((*name).to_owned()),
         ["_", ..] => Kind::Let(DISCARDED.to_owned()),
         ["var", ..] => Kind::Var,
         ["break", "if", ..] => Kind::BreakIf,
-        [] | ["const" | "const_assert", ..] => Kind::Inert,
+        [] | ["const" | "const_assert", ..] => return None,
         _ => Kind::Other,
-    }
-}
-
-fn classify_header(words: &[&str]) -> Kind {
-    let pair = words.windows(2).find(|pair| pair[0] == "fn");
-    pair.map_or(Kind::Other, |pair| Kind::Function(pair[1].to_owned()))
+    })
 }
 
 /// Zero unless `text` starts with a comment. Block comments nest.

@@ -196,7 +196,7 @@ impl Lowering<'_> {
                 let text = span.to_range().and_then(|range| self.input.kernel.source.get(range));
                 let is_atomic = matches!(ty, TypeInner::Atomic(_))
                     && text.is_none_or(|text| text.starts_with("atomicStore"));
-                self.program.regions[region].is_stored |= !is_atomic;
+
                 let site = self.site(to, true, is_atomic)?;
                 self.access(Action::Store { site, region, value }, value.count)?;
             }
@@ -239,7 +239,10 @@ impl Lowering<'_> {
             Root::Region(region) => {
                 self.grow(self.layout.scalars(&ty))?;
                 self.layout.fields(&ty, 0, &mut fields);
-                self.program.regions[region].name.clone()
+                let region = &mut self.program.regions[region];
+                region.is_stored |= is_write && !is_atomic;
+                region.is_read |= !is_write || is_atomic;
+                region.name.clone()
             }
         };
         // A long statement may have the access on one of its later lines.

@@ -32,16 +32,14 @@ impl Lowering<'_> {
     pub(super) fn catch_up(&mut self, clause: usize) -> Lowered {
         let clauses = &self.input.outline.clauses;
         let is_skipped = |&at: &usize| {
-            matches!(clauses[at].kind, Kind::Let(_) | Kind::Var | Kind::Inert)
+            matches!(clauses[at].kind, Kind::Let(_) | Kind::Var)
                 && !self.scope.visited.contains(&at)
         };
         let first = (0..clause).rev().take_while(is_skipped).last().unwrap_or(clause);
         for (at, skipped) in clauses.iter().enumerate().take(clause).skip(first) {
-            if skipped.kind != Kind::Inert {
-                self.begin(at)?;
-                self.scope.is_clause_done = true;
-                self.show_declaration(&skipped.kind)?;
-            }
+            self.begin(at)?;
+            self.scope.is_clause_done = true;
+            self.show_declaration(&skipped.kind)?;
         }
         Ok(())
     }

@@ -23,6 +23,7 @@ impl Lowering<'_> {
             let message = format!("blocks, `else if`s and calls go more than {MOST_NESTING} deep");
             return Err(self.refusal(message));
         }
+        self.grow(block.len())?;
         let mut waiting = Vec::new();
         for (statement, &span) in block.span_iter() {
             if let Statement::Emit(range) = statement {
