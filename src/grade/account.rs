@@ -137,15 +137,15 @@ impl Grade {
 }
 
 impl Mismatch {
-    /// Such as "36 of the 100 values in `out` differ."
+    /// Such as "36 of the 100 values differ."
     pub(super) fn extent(&self) -> String {
-        let Mismatch { buffer, count, length, unchanged, .. } = self;
+        let Mismatch { count, length, unchanged, .. } = self;
         let (how_many, verb) =
             (format_count(*count), if *count == 1 { "differs" } else { "differ" });
         let extent = match length {
-            1 => format!("the one value in `{buffer}` differs."),
+            1 => "the only value differs.".to_owned(),
             _ => {
-                format!("{how_many} of the {} values in `{buffer}` {verb}.", format_count(*length))
+                format!("{how_many} of the {} values {verb}.", format_count(*length))
             }
         };
         let remark = match count {
@@ -166,7 +166,7 @@ impl Mismatch {
     }
 }
 
-/// Such as "a race on tile at lines 9 and 12".
+/// Such as "a race on `tile` at lines 9 and 12".
 fn fault(finding: &Finding) -> String {
     let (what, link) = match finding.kind {
         FindingKind::Race => ("a race", "on"),
@@ -174,7 +174,7 @@ fn fault(finding: &Finding) -> String {
         FindingKind::DivergentBarrier => ("a barrier that some threads miss", "for"),
         FindingKind::StepLimit => ("a loop that runs past the step limit", "on"),
     };
-    let variable = finding.variable.as_ref().map(|name| format!(" {link} {name}"));
+    let variable = finding.variable.as_ref().map(|name| format!(" {link} `{name}`"));
     let numbers: Vec<String> = finding.lines.iter().map(usize::to_string).collect();
     let place = match numbers.split_last() {
         None => String::new(),
