@@ -5,6 +5,7 @@ mod adapter;
 mod branching;
 mod context;
 pub mod debugger;
+mod divergence;
 mod interactive;
 mod listing;
 mod machine;
@@ -13,6 +14,7 @@ mod predictor;
 mod reference;
 mod registry;
 mod systolic;
+mod variants;
 mod vector_add;
 
 use anyhow::Result;

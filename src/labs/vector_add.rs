@@ -6,16 +6,20 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::adapter::{self, RoundTrip};
+use super::variants::{self, Variant};
 use super::{Body, Context, Lab, Metric, Param, Params, Place};
 use crate::cpu::vector_add::add;
 use crate::gpu::{Buffer, Device, Dispatch, Job, Kernel};
+use crate::kernel::{Buffers, Launch, Size};
 use crate::measure::{Timing, host, noise_warning, time};
-use crate::report::{Bar, Bars, Caption, Report, Source, format_count, format_seconds};
+use crate::report::{Bar, Bars, Caption, Report, Source, Table, format_count, format_seconds};
 
 const WGSL: &str = include_str!("../../shaders/vector_add.wgsl");
 const SUM_BINDING: u32 = 2;
 const CPU_BUDGET: Duration = Duration::from_millis(500);
 const ADAPTER_BUDGET: Duration = Duration::from_millis(1100);
+const MOST_SIMULATED: usize = 4096;
+const SECTOR_BYTES: u64 = 32;
 /// Three arrays of our own, the adapter's three, three in transit and two copies of the result.
 const ARRAYS_WITH_ADAPTER: usize = 11;
 
@@ -39,6 +43,9 @@ pub static LAB: Lab = Lab {
         Metric::measured("total_speedup", "×", "speed-up, copies included"),
         Metric::measured("workgroups", "", "workgroups dispatched"),
         Metric::measured("clock", "", "whose clock timed the kernel: adapter or host"),
+        Metric::simulated("simulated_elements", "", "sums on the simulator, with no adapter"),
+        Metric::simulated("simulated_read_bytes", "bytes", "what those sums fetched"),
+        Metric::simulated("simulated_written_bytes", "bytes", "what those sums stored"),
         adapter::NAME,
         adapter::KIND,
     ],
@@ -48,6 +55,7 @@ pub static LAB: Lab = Lab {
 
 fn run(params: &Params, context: &mut Context) -> Result<Report> {
     let elements = params.size("elements");
+    let workgroup = params.size("workgroup");
     let mut report = Report::default();
     context.progress(0.0, "Looking for an adapter");
     let device = adapter::open(context, &mut report)?;
@@ -67,7 +75,6 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
 
     if let Some(device) = device {
         context.progress(0.4, "Adding on the adapter");
-        let workgroup = params.size("workgroup");
         let kernel = compile(device, workgroup)?;
         let groups = device.limits.fold(elements.div_ceil(workgroup) as u64)?;
         let mut job = inputs.job(device, Dispatch { kernel: &kernel, groups })?;
@@ -81,8 +88,60 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
 
     let title = format!("Adding {} pairs, every sum checked", format_count(elements));
     report.figure(Bars { caption: Caption::new(Source::Measured, title), bars });
+    if device.is_none() {
+        context.progress(0.9, "Adding on the simulator");
+        simulate(&mut report, elements.min(MOST_SIMULATED), workgroup)?;
+    }
     report.warnings.extend(noise_warning(&timings));
     Ok(report)
+}
+
+fn simulate(report: &mut Report, elements: usize, workgroup: usize) -> Result<()> {
+    let counters = variants::simulate(&Simulated { workgroup }, elements)?;
+    let read = counters.global_load_sectors * SECTOR_BYTES;
+    let written = counters.global_store_sectors * SECTOR_BYTES;
+    let counts = [elements as u64, elements.div_ceil(workgroup) as u64, read, written];
+    report
+        .metric("simulated_elements", elements)
+        .metric("simulated_read_bytes", read)
+        .metric("simulated_written_bytes", written)
+        .figure(Table {
+            caption: Caption::new(Source::Simulated, "The kernel ran on the simulator instead"),
+            header: ["sums checked", "workgroups", "bytes read", "bytes written"]
+                .map(str::to_owned)
+                .into(),
+            rows: vec![counts.map(format_count).into()],
+        });
+    Ok(())
+}
+
+struct Simulated {
+    workgroup: usize,
+}
+
+impl Variant for Simulated {
+    type Size = usize;
+
+    fn label(&self) -> String {
+        LAB.name.to_owned()
+    }
+
+    fn source(&self) -> &str {
+        WGSL
+    }
+
+    fn launch(&self, elements: usize) -> Result<Launch> {
+        let input = |name| (name, format!("random:{elements}:1:1000"));
+        let buffers = [input("a"), input("b"), ("sum", format!("zeros:{elements}"))];
+        let mut launch = variants::launch(Size::Threads([elements as u32, 1, 1]), &buffers)?;
+        launch.overrides.insert("WORKGROUP_SIZE".to_owned(), self.workgroup as f64);
+        Ok(launch)
+    }
+
+    fn check(&self, _: usize, before: &Buffers, after: &Buffers) -> Result<()> {
+        let (a, b) = (variants::elements(before, "a")?, variants::elements(before, "b")?);
+        Inputs { a, b }.check("the kernel", &variants::elements(after, "sum")?)
+    }
 }
 
 /// Adds a few numbers on `device` and checks them, to show that it works at all.
@@ -168,11 +227,13 @@ mod tests {
     }
 
     #[test]
-    fn with_no_adapter_the_cpu_side_still_runs() {
+    fn with_no_adapter_the_kernel_runs_on_the_simulator() {
         let report = report(Some("none"), &["elements=1001"]);
         assert_eq!(report.metrics["adapter_kind"], "none".into());
-        let given = report.metrics.iter().filter(|(_, value)| !value.is_absent());
-        assert_eq!(given.map(|(name, _)| name).collect::<Vec<_>>(), ["cpu_ms", "adapter_kind"]);
+        assert!(!report.metrics["cpu_ms"].is_absent() && report.metrics["total_ms"].is_absent());
+        // 4,004 bytes reach into a 126th sector.
+        assert_eq!(report.metrics["simulated_written_bytes"], Value::Int(126 * 32));
+        assert_eq!(report.metrics["simulated_read_bytes"], Value::Int(2 * 126 * 32));
         assert!(report.warnings[0].contains("No adapter"));
     }
 

@@ -1,6 +1,9 @@
 //! Every built-in exercise: sound in itself, fully written, and right by plain Rust.
 //! `HWTUTOR_LESSON=id` checks that lesson alone.
 
+mod first_kernel;
+mod warps;
+
 use hwtutor::course::{Course, Lesson, Step, StepKind};
 use hwtutor::grade::{Exercise, audit, output_names};
 use hwtutor::kernel::{Buffers, Kernel, Launch};
@@ -15,7 +18,11 @@ use crate::support::PROGRAM;
 type Reference = fn(&str, &Case) -> Option<Vec<(&'static str, Vec<f64>)>>;
 
 /// One line, and one file beside this one, for each lesson that has exercises.
-const REFERENCES: &[(&str, Reference)] = &[];
+const REFERENCES: &[(&str, Reference)] = &[
+    // GPU
+    ("first-kernel", first_kernel::reference),
+    ("warps", warps::reference),
+];
 
 /// A launch as a reference sees it.
 pub struct Case<'a> {
