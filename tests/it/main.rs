@@ -3,6 +3,8 @@
 mod command_line;
 mod differential;
 mod docs;
+#[cfg(unix)]
+mod exercise;
 mod exercises;
 mod grade;
 #[cfg(unix)]
