@@ -19,9 +19,9 @@ type Reference = fn(&str, &Case) -> Option<Vec<(&'static str, Vec<f64>)>>;
 
 /// One line, and one file beside this one, for each lesson that has exercises.
 const REFERENCES: &[(&str, Reference)] = &[
-    // GPU
-    ("first-kernel", first_kernel::reference),
-    ("warps", warps::reference),
+    // In course order.
+    ("first-kernel", first_kernel::expected),
+    ("warps", warps::expected),
 ];
 
 /// A launch as a reference sees it.
