@@ -2,6 +2,7 @@
 
 mod doctor;
 mod grade;
+mod kernel;
 mod lab;
 mod list;
 mod output;
@@ -67,6 +68,8 @@ enum Command {
     Doctor,
     /// List the labs, or run one
     Lab(lab::Arguments),
+    /// Run a WGSL kernel on the warp simulator, the adapter or both
+    Kernel(kernel::Arguments),
     /// Judge a WGSL file as the tutor would, at a kernel step
     Grade(grade::Arguments),
     #[command(hide = true)]
@@ -116,6 +119,7 @@ pub fn main() -> ExitCode {
         Some(Command::Doctor) => doctor::run(&options),
         Some(Command::Lab(arguments)) => lab::run(&options, &arguments),
         Some(Command::Grade(arguments)) => grade::run(&options, &arguments),
+        Some(Command::Kernel(arguments)) => kernel::run(&options, &arguments),
         Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),
     };
     match result {

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{Finding, Options};
 use crate::course::StepRef;
+use crate::kernel::Launch;
 use crate::tutor::Tutor;
 use crate::ui::{self, App, Launcher};
 use crate::worker::own_program;
@@ -33,6 +34,15 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     for warning in &warnings {
         app.warn(warning);
     }
+    ui::run(theme, app).map(|()| Finding::Fine)
+}
+
+/// The debugger on a screen of its own. It records no progress.
+pub fn debug(options: &Options, source: &str, launch: &Launch) -> Result<Finding> {
+    require_terminal()?;
+    let (tutor, theme) = (Tutor::new(options.load_course()?.0, None), options.theme());
+    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup()), theme.glyphs);
+    app.debug(source, launch);
     ui::run(theme, app).map(|()| Finding::Fine)
 }
 

@@ -5,7 +5,7 @@ use crate::kernel::Scalar;
 
 const DIFFERENCES_KEPT: usize = 4;
 
-pub(super) struct Output {
+pub struct Output {
     pub name: String,
     pub start: Vec<Scalar>,
     pub expected: Vec<Scalar>,

@@ -16,6 +16,7 @@ mod timing;
 
 pub use adapter::try_on_adapter;
 pub use audit::audit;
+pub use compare::Output;
 pub use exercise::{Budget, Exercise, KnownWrong, Verdict};
 pub use judge::{grade, grade_watched};
 pub use key::output_names;

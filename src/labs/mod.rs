@@ -1,7 +1,7 @@
 //! The labs. Each declares its parameters and metrics once; the parameter form, the command line,
 //! lesson validation and `docs/labs.md` all read that declaration.
 
-mod adapter;
+pub mod adapter;
 mod branching;
 mod context;
 pub mod debugger;

@@ -39,6 +39,10 @@ impl Handler {
                 let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));
                 Ok(Reply::Report(lab.run(&lab.resolve(&params)?, &mut context)?))
             }
+            Request::Launch { source, launch, setup } => {
+                let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));
+                Ok(Reply::Report(super::launch::answer(&source, &launch, &mut context)?))
+            }
             Request::Open { lab, params, setup, viewport } => {
                 let lab = (self.find)(&lab)?;
                 let Body::Interactive(open) = lab.body else {

@@ -2,6 +2,7 @@
 
 mod child;
 mod handler;
+mod launch;
 mod protocol;
 mod serve;
 #[cfg(all(test, unix))]
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+pub use launch::{AdapterRun, run_on_adapter};
 pub use protocol::{Reply, Request};
 pub use serve::serve;
 

@@ -40,6 +40,12 @@ pub enum Request {
         start: Start,
         viewport: Viewport,
     },
+    /// Runs a kernel once on the adapter; `run_on_adapter` reads the answer.
+    Launch {
+        source: String,
+        launch: Launch,
+        setup: Setup,
+    },
     Act {
         action: Action,
         viewport: Viewport,

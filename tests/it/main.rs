@@ -9,6 +9,7 @@ mod exercises;
 mod grade;
 #[cfg(unix)]
 mod journey;
+mod kernel;
 mod support;
 #[cfg(unix)]
 mod terminal;

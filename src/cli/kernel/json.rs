@@ -1,0 +1,52 @@
+//! What `hwtutor kernel --json` prints.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Run;
+use crate::kernel::{Invalid, Scalar};
+use crate::report::Values;
+use crate::sim::warp::Finding;
+
+#[derive(Default, Serialize)]
+pub(super) struct Printed<'a> {
+    buffers: IndexMap<&'a str, Vec<Scalar>>,
+    findings: &'a [Finding],
+    counters: Values,
+    lines: BTreeMap<usize, Values>,
+    adapter: Option<Value>,
+    difference: Option<Value>,
+    error: Option<&'a Invalid>,
+}
+
+impl<'a> Printed<'a> {
+    pub fn refusal(invalid: &'a Invalid) -> Printed<'a> {
+        Printed { error: Some(invalid), ..Printed::default() }
+    }
+
+    pub fn of(run: &'a Run) -> Printed<'a> {
+        let lines = run.simulated.iter().flat_map(|outcome| &outcome.lines);
+        let adapter = run.on_adapter.as_ref().map(|run| {
+            let kind = if run.is_software { "software" } else { "hardware" };
+            json!({ "name": run.adapter, "kind": kind })
+        });
+        let difference = run.difference.as_ref().map(|it| {
+            let (buffer, index, count) = (&it.buffer, it.index, it.count);
+            json!({
+                "buffer": buffer, "index": index, "sim": it.expected, "gpu": it.actual, "count": count
+            })
+        });
+        Printed {
+            buffers: run.buffers().collect(),
+            findings: run.findings(),
+            counters: run.simulated.as_ref().map(|it| it.counters.values()).unwrap_or_default(),
+            lines: lines.map(|(line, counters)| (*line, counters.values())).collect(),
+            adapter,
+            difference,
+            error: None,
+        }
+    }
+}
