@@ -20,8 +20,8 @@ type Reference = fn(&str, &Case) -> Option<Vec<(&'static str, Vec<f64>)>>;
 /// One line, and one file beside this one, for each lesson that has exercises.
 const REFERENCES: &[(&str, Reference)] = &[
     // In course order.
-    ("first-kernel", first_kernel::expected),
-    ("warps", warps::expected),
+    ("first-kernel", first_kernel::reference),
+    ("warps", warps::reference),
 ];
 
 /// A launch as a reference sees it.
