@@ -50,13 +50,17 @@ pub fn grid(touch: Touch, rows: usize) -> Vec<Line> {
             1 => ('1', Style::ACCENT),
             many => (char::from_digit(many as u32, 10).unwrap_or('+'), Style::BAD.bold()),
         };
-        let counts = label("by bank").then(slots(queues.iter().map(count), marked_bank));
+        let counts = label("words").then(slots(queues.iter().map(count), marked_bank));
         return [ruler("bank", ' '), counts].into_iter().skip(2 - rows).collect();
     }
     let shown = passes.min(rows - 1);
     let row = |pass: usize| {
         let end = if pass + 1 == shown { passes } else { pass + 1 };
-        let name = if end > pass + 1 { format!("… {end}") } else { format!("pass {}", pass + 1) };
+        let name = if end > pass + 1 {
+            format!("{}-{end}", pass + 1)
+        } else {
+            format!("pass {}", pass + 1)
+        };
         let cell = |queue: &Vec<u32>| match (queue.len() > pass, pass) {
             (false, _) => ('·', Style::DIM),
             (true, 0) => ('■', Style::ACCENT),
@@ -95,7 +99,7 @@ mod tests {
         let text = plain_text(&grid(touch, 3), Glyphs::Ascii);
         let rows: Vec<&str> = text.lines().collect();
         assert!(rows[1].starts_with("pass 1  # . .") && !rows[1].contains('['), "{text}");
-        assert!(rows[2].contains(" 16 ") && rows[2].contains(".[#]."), "{text}");
+        assert!(rows[2].starts_with("2-16 ") && rows[2].contains(".[#]."), "{text}");
         assert!((0..40).all(|rows| grid(touch, rows).len() == rows.min(17)));
     }
 }

@@ -120,7 +120,10 @@ impl Listing {
             }
             let gutter = gutter.with(format!("▶{number:>digits$} "), Style::HEADING.reverse());
             let code = code.clipped(room * 3).overlaid(Style::STRONG);
-            hanging(gutter.with(" ", Style::PLAIN), wrap(&code, room))
+            let blanks = code.characters().take_while(|(letter, _)| *letter == ' ').count();
+            let indent = blanks.min(room / 2);
+            let code: Line = code.characters().skip(blanks).collect();
+            hanging(gutter.with(" ".repeat(indent + 1), Style::PLAIN), wrap(&code, room - indent))
         };
 
         // The window moves only when the line nears its edge, so that a loop holds still.

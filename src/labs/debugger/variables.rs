@@ -46,7 +46,7 @@ pub fn draw(scope: &[Variable], step: &Step, lane: usize, width: usize, rows: us
         Some(spread) if head.width() < left => {
             let style = |each| if has(step.active, each) { Style::PLAIN } else { Style::DIM };
             head.padded(left)
-                .with(format!("{:>COMPONENT$}", spread.component), Style::DIM)
+                .with(format!("{:^COMPONENT$}", spread.component), Style::DIM)
                 .then(cells(&|each| spread.cells[each].clone(), &style))
         }
         Some(_) => head,

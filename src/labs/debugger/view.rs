@@ -3,7 +3,7 @@
 use super::lanes::{LANES, ruler};
 use super::source::GUTTER;
 use super::{Debugger, happening, variables};
-use crate::report::{ControlKey, Line, Style, Viewport, beside, format_count, wrap};
+use crate::report::{ControlKey, Line, Style, Viewport, beside, wrap};
 use crate::sim::warp::Step;
 
 const PANEL: usize = Viewport::SMALLEST.width;
@@ -37,24 +37,29 @@ pub(super) fn draw(debugger: &Debugger, viewport: Viewport) -> Vec<Line> {
 }
 
 fn heading(debugger: &Debugger) -> Line {
+    let Debugger { group, warp, lane, .. } = debugger;
     let dispatches = &debugger.prepared.dispatches;
-    let item = |name: &str, chosen: usize, count: usize, key: &str| {
-        let hint = if count > 1 { format!("/{} ({key})", format_count(count)) } else { "".into() };
-        Line::styled(format!("{name} {}", format_count(chosen)), Style::HEADING)
-            .with(hint + "   ", Style::DIM)
+    let item = |name: String, key: Option<&str>| {
+        let hint = key.map(|key| format!(" ({key})")).unwrap_or_default();
+        Line::styled(name, Style::HEADING).with(hint + "  ", Style::DIM)
     };
     let mut line = Line::default();
     if dispatches.len() > 1 {
-        let name = Line::from(dispatches[debugger.group.dispatch].entry_name.as_str());
-        line = name.clipped(14).overlaid(Style::HEADING).with(" (p)   ", Style::DIM);
+        let entry = Line::from(dispatches[group.dispatch].entry_name.as_str());
+        line = item(entry.clipped(12).text(), Some("p"));
     }
     let line = line
-        .then(item("workgroup", debugger.group.number as usize, debugger.groups() as usize, "n"))
-        .then(item("warp", debugger.warp, debugger.group.trace.warps.len(), "w"))
-        .then(item("lane", debugger.lane, LANES, "↑↓"));
-    match debugger.group.trace.is_cut_short {
-        true => line.with("! ", Style::WARN).with("cut short", Style::STRONG),
-        false => line,
+        .then(item(format!("workgroup {}", group.number), (debugger.groups() > 1).then_some("n")))
+        .then(item(format!("warp {warp}"), (group.trace.warps.len() > 1).then_some("w")))
+        .then(item(format!("lane {lane}"), Some("↑↓")));
+    let thread = warp * LANES + lane;
+    let threads: u32 = dispatches[group.dispatch].workgroup_size.iter().product();
+    if group.trace.is_cut_short {
+        line.with("! ", Style::WARN).with("cut short", Style::STRONG)
+    } else if thread < threads as usize {
+        line.with(format!("thread {thread}"), Style::DIM)
+    } else {
+        line.with("no thread uses this lane", Style::DIM)
     }
 }
 

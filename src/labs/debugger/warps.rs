@@ -50,10 +50,10 @@ impl Barriers {
         trace.warps.iter().enumerate().map(state).collect()
     }
 
-    /// Such as "0-2 waiting at the barrier   3 running   4-7 ready".
+    /// Such as "warps 0-2 waiting at the barrier  warp 3 running  warps 4-7 ready".
     pub fn draw(&self, trace: &Trace, chosen: usize, at: usize) -> Line {
         let states = self.states(trace, chosen, at);
-        let mut line = Line::styled("warps", Style::DIM);
+        let mut line = Line::default();
         let mut told = Vec::new();
         for state in &states {
             if told.contains(state) {
@@ -68,8 +68,9 @@ impl Barriers {
             };
             let warps: Vec<usize> =
                 (0..states.len()).filter(|warp| states[*warp] == *state).collect();
-            line.push(format!("   {}", ranges(&warps)), style.bold());
-            line.push(format!(" {words}"), style);
+            line.push(if warps.len() == 1 { "warp " } else { "warps " }, style);
+            line.push(ranges(&warps), style.bold());
+            line.push(format!(" {words}  "), style);
         }
         line
     }
