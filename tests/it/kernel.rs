@@ -108,6 +108,15 @@ fn overrides_apply_and_odd_floats_survive() {
 }
 
 #[test]
+fn subgroup_elect_costs_no_line_of_its_own() {
+    let body = "if id.x > 2 { if subgroupElect() { out[0] = id.x; } }";
+    let result = printed(&run_body("u32", body, &["--buffer=out=[0]", "--json"]), 0);
+    assert_eq!(result["buffers"]["out"], json!([3]));
+    assert_eq!(Vec::from_iter(result["lines"].as_object().unwrap().keys()), ["4"]);
+    assert_eq!(result["counters"]["warp_instructions"], 3);
+}
+
+#[test]
 fn a_launch_that_cannot_be_carried_out_names_the_cause() {
     let refusals: [(&[&str], &str); 9] = [
         (&[], "k.wgsl:2: the kernel uses `out`"),

@@ -62,10 +62,11 @@ impl Outline {
         Outline { clauses, headers }
     }
 
-    /// The clause in which `span` starts.
+    /// The clause in which `span` starts. What the front end appends to the source is in none.
     pub fn find(&self, span: naga::Span) -> Option<usize> {
         let start = span.to_range()?.start;
-        Some(self.clauses.partition_point(|clause| clause.end <= start))
+        let at = self.clauses.partition_point(|clause| clause.end <= start);
+        (at + 1 < self.clauses.len()).then_some(at)
     }
 }
 
