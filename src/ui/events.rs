@@ -49,7 +49,8 @@ pub fn listen(is_interrupted: &Arc<AtomicBool>) -> Result<(Sender<Event>, Receiv
 /// Waits for one event and takes those that came with it, so that they share a frame.
 fn read_burst() -> std::io::Result<Vec<Input>> {
     let mut inputs = translate(crossterm::event::read()?);
-    while inputs.len() < 256 && crossterm::event::poll(Duration::ZERO)? {
+    // Given no time at all, crossterm does not even look.
+    while inputs.len() < 256 && crossterm::event::poll(Duration::from_micros(100))? {
         inputs.extend(translate(crossterm::event::read()?));
     }
     Ok(inputs)

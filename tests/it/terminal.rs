@@ -95,6 +95,14 @@ fn any_window_size_is_survived() {
 }
 
 #[test]
+fn a_long_burst_of_keys_is_read_to_its_end() {
+    let learner = Learner::new();
+    let mut session = learner.open(&[]);
+    session.send(&("~".repeat(3000) + "?"));
+    session.wait_for("Esc close");
+}
+
+#[test]
 fn an_idle_screen_writes_nothing() {
     let mut session = Learner::new().open(&[]);
     while session.pump(Duration::from_millis(100)) {}
