@@ -61,7 +61,7 @@ pub fn judge_prediction(
         let (came_true, remark) = compare_numbers(guess, actual, matches!(value, Value::Int(_)));
         foresight.predicted = metric.show(&guess.into());
         (foresight.came_true, foresight.remark) = (Some(came_true), remark);
-    } else if value.is_absent() {
+    } else {
         foresight.remark = "this host cannot settle it".to_owned();
     }
     foresight
