@@ -126,6 +126,9 @@ impl Machine<'_> {
         let (requests, total, cost) = match (site.is_atomic, space, site.is_write) {
             (true, _, is_write) => {
                 let conflicts = if is_write { request.repeats() } else { 0 };
+                if space != Space::Workgroup {
+                    line.global_atomics += u64::from(request.lanes.count_ones());
+                }
                 (&mut line.atomic_requests, &mut line.atomic_conflicts, conflicts)
             }
             (_, Space::Workgroup, _) => (&mut line.shared_requests, &mut line.shared_passes, cost),

@@ -20,13 +20,14 @@ pub struct Counters {
     pub divergent_branches: u64,
     pub barriers: u64,
     pub atomic_requests: u64,
+    pub global_atomics: u64,
     pub atomic_conflicts: u64,
     pub flops: u64,
 }
 
 impl Counters {
     /// The public counters, each with a phrase for learners.
-    pub const NAMES: [(&'static str, &'static str); 13] = [
+    pub const NAMES: [(&'static str, &'static str); 14] = [
         ("global_load_requests", "loads from storage buffers, one per warp"),
         ("global_load_sectors", "32-byte sectors fetched by loads"),
         ("global_store_requests", "stores to storage buffers, one per warp"),
@@ -38,6 +39,7 @@ impl Counters {
         ("divergent_branches", "conditions that split a warp"),
         ("barriers", "barriers reached, one per warp"),
         ("atomic_requests", "atomic operations, one per warp"),
+        ("global_atomics", "atomic operations on storage buffers, one per lane"),
         ("atomic_conflicts", "lanes that queued for an atomic behind another lane"),
         ("flops", "floating-point operations"),
     ];
@@ -74,6 +76,7 @@ impl Counters {
             "divergent_branches" => self.divergent_branches,
             "barriers" => self.barriers,
             "atomic_requests" => self.atomic_requests,
+            "global_atomics" => self.global_atomics,
             "atomic_conflicts" => self.atomic_conflicts,
             "flops" => self.flops,
             _ => return None,
@@ -94,6 +97,7 @@ impl AddAssign<&Counters> for Counters {
         self.divergent_branches += other.divergent_branches;
         self.barriers += other.barriers;
         self.atomic_requests += other.atomic_requests;
+        self.global_atomics += other.global_atomics;
         self.atomic_conflicts += other.atomic_conflicts;
         self.flops += other.flops;
     }

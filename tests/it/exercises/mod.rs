@@ -2,6 +2,7 @@
 //! `HWTUTOR_LESSON=id` checks that lesson alone.
 
 mod first_kernel;
+mod reductions;
 mod warps;
 
 use hwtutor::course::{Course, Lesson, Step, StepKind};
@@ -22,6 +23,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     // In course order.
     ("first-kernel", first_kernel::reference),
     ("warps", warps::reference),
+    ("reductions", reductions::reference),
 ];
 
 /// A launch as a reference sees it.

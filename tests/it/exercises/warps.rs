@@ -16,6 +16,6 @@ fn looped((index, x): (usize, f64)) -> f64 {
     }
 }
 
-fn running_totals(block: &[f64]) -> Vec<f64> {
+pub fn running_totals(block: &[f64]) -> Vec<f64> {
     (1..=block.len()).map(|count| block[..count].iter().sum()).collect()
 }
