@@ -3,15 +3,24 @@
 
 use super::fields::{Field, Table, read_all};
 use super::folder::Folder;
-use super::launch;
 use super::problem::printable;
+use super::{launch, picture};
 use crate::grade::{Budget, Exercise, KnownWrong, Verdict};
 use crate::kernel::MOST_SOURCE_BYTES;
 use crate::report::{did_you_mean, format_bytes};
 use crate::sim::warp::Counters;
 
-pub(super) const KEYS: &[&str] =
-    &["starter", "solution", "launches", "tolerance", "budgets", "timing", "wrong", "alternatives"];
+pub(super) const KEYS: &[&str] = &[
+    "starter",
+    "solution",
+    "launches",
+    "tolerance",
+    "budgets",
+    "timing",
+    "wrong",
+    "alternatives",
+    "picture",
+];
 
 const SOURCE_KEYS: &[&str] = &["source", "file", "replace"];
 const MOST_ANSWERS: usize = 16;
@@ -26,6 +35,7 @@ pub(super) fn read(step: &Table, folder: &Folder) -> Option<Exercise> {
         read_all(answers(step, "alternatives"), |field| source(field, of_solution, folder));
     let launches = step.require("launches").and_then(launch::read_list);
     let timing = step.get("timing").and_then(|field| launch::read(field, "timing"));
+    let picture = step.get("picture").and_then(|it| picture::read(it, launches.as_deref()?));
     let tolerance = step.get("tolerance").map_or(Some(Exercise::USUAL_TOLERANCE), tolerance);
     let budgets = step.get("budgets").map_or(Some(Vec::new()), budgets);
     Some(Exercise {
@@ -37,6 +47,7 @@ pub(super) fn read(step: &Table, folder: &Folder) -> Option<Exercise> {
         wrong: wrong?,
         alternatives: alternatives?,
         timing,
+        picture,
     })
 }
 

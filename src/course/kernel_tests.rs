@@ -28,6 +28,7 @@ launches = [
 ]
 wrong = [{ replace = [["+ 1", "- 1"]], verdict = "wrong", advice = "Add." }]
 alternatives = ["let y = 1 + x;"]
+picture = { launch = "1", buffer = "a", width = 4, height = 1 }
 "#;
 
 fn load(lesson: &str, starter: &str) -> Loaded {
@@ -76,9 +77,14 @@ fn each_mistake_is_reported_once_at_its_line() {
         ("[100, 2]", "[0]", 15, "each at least 1"),
         ("threads = [100, 2],", "", 15, "either `groups` or `threads`"),
         ("iota:4", "ones:4", 15, "zeros:N"),
-        ("[\"a\"]", "[\"b\"]", 15, "no buffer `b`"),
+        ("[\"a\"]", "[\"a\", \"b\"]", 15, "no buffer `b`"),
+        ("[\"a\"]", "[\"n\"]", 20, "only an output can be drawn"),
         ("name = \"two\"", "groups = 1", 16, "cannot have `groups` too"),
         ("\"wrong\"", "\"pass\"", 18, "cannot get the verdict `pass`"),
+        ("launch = \"1\"", "launch = \"tow\"", 20, "no launch is called `tow`"),
+        ("buffer = \"a\"", "buffer = \"z\"", 20, "has no buffer `z`"),
+        ("width = 4", "width = 5", 20, "5 pixels, but `a` holds 4"),
+        ("height = 1", "height = -1", 20, "must be from 1 to 1024"),
     ];
     for (old, new, line, message) in cases {
         let problems = load(&LESSON.replace(old, new), "let y = TODO;").problems;

@@ -14,6 +14,7 @@ mod load;
 mod lookup;
 mod model;
 mod outline;
+mod picture;
 mod problem;
 mod quiz;
 #[cfg(test)]

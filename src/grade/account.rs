@@ -53,6 +53,7 @@ impl Grade {
         let gist: Vec<String> = gist.into_iter().flatten().collect();
         report.figure(Figure::Text(gist.join("\\\n")));
         report.figures.extend(self.advice.clone().map(Figure::Text));
+        report.figures.extend(self.drawing.as_ref().map(|it| Figure::Picture(it.lines())));
         report.figures.extend(self.excerpt());
         if let Some(mismatch) = &self.mismatch {
             report.figure(mismatch.table(Caption::new(Source::Simulated, "The first differences")));

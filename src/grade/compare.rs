@@ -57,7 +57,7 @@ impl Output {
         one.iter().zip(other).all(|(a, b)| self.accepts(a, b, tolerance))
     }
 
-    fn accepts(&self, expected: &Scalar, actual: &Scalar, tolerance: f64) -> bool {
+    pub fn accepts(&self, expected: &Scalar, actual: &Scalar, tolerance: f64) -> bool {
         match (expected, actual) {
             (Scalar::Float(expected), Scalar::Float(actual)) if expected.is_finite() => {
                 (actual - expected).abs() <= tolerance * expected.abs().max(self.typical)

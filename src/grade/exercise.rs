@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Picture;
 use crate::kernel::Launch;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,8 @@ pub struct Exercise {
     pub alternatives: Vec<String>,
     /// A large launch for the adapter, which never changes a verdict.
     pub timing: Option<Launch>,
+    /// An output to draw beside the solution's.
+    pub picture: Option<Picture>,
 }
 
 impl Exercise {

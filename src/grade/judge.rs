@@ -24,6 +24,7 @@ pub fn grade_watched(exercise: &Exercise, source: &str, progress: Progress) -> R
             let mut grade = Grade::blank(exercise);
             decide(&mut grade, &key, &kernel, &outcomes);
             grade.advice = likeness::advice(&key, &grade, &kernel, &outcomes[grade.launch]);
+            grade.drawing = key.drawing(&kernel, &outcomes);
             grade
         }
         Err(failure) => {

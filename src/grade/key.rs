@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::compare::Output;
 use super::interface::Interface;
 use super::likeness::Behaviour;
-use super::{Exercise, Mismatch};
+use super::{Drawing, Exercise, Mismatch, Picture};
 use crate::kernel::{Buffers, Kernel, Launch, Scalar};
-use crate::sim::warp;
+use crate::sim::warp::{self, Outcome};
 
 pub(super) struct Key {
     pub exercise: Exercise,
@@ -41,7 +41,14 @@ impl Key {
             solve(&solution, launch, &mut interface)
                 .with_context(|| format!("launch \"{}\"", launch.name))
         });
-        let outputs = outputs.collect::<Result<_>>()?;
+        let outputs: Vec<Vec<Output>> = outputs.collect::<Result<_>>()?;
+        if let Some(picture) = &exercise.picture {
+            let name = &picture.buffer;
+            ensure!(
+                drawn(&outputs, picture).is_some(),
+                "it has no output `{name}` of the picture's size"
+            );
+        }
         let unknown = |_| exercise.launches.iter().map(|_| OnceLock::new()).collect();
         let known = exercise.wrong.iter().map(unknown).collect();
         Ok(Key { exercise: exercise.clone(), interface, outputs, known })
@@ -53,6 +60,19 @@ impl Key {
             output.mismatch(&scalars(kernel, buffers, &output.name), self.exercise.tolerance)
         })
     }
+
+    pub fn drawing(&self, kernel: &Kernel, outcomes: &[Outcome]) -> Option<Drawing> {
+        let Exercise { picture, launches, tolerance, .. } = &self.exercise;
+        let picture = picture.as_ref()?;
+        let actual = scalars(kernel, &outcomes.get(picture.launch)?.buffers, &picture.buffer);
+        let output = drawn(&self.outputs, picture)?;
+        Some(picture.draw(&launches[picture.launch].name, output, &actual, *tolerance))
+    }
+}
+
+fn drawn<'a>(outputs: &'a [Vec<Output>], picture: &Picture) -> Option<&'a Output> {
+    let output = outputs.get(picture.launch)?.iter().find(|it| it.name == picture.buffer)?;
+    (picture.width.checked_mul(picture.height) == Some(output.expected.len())).then_some(output)
 }
 
 pub(super) fn scalars(kernel: &Kernel, buffers: &Buffers, name: &str) -> Vec<Scalar> {

@@ -9,6 +9,7 @@ mod interface;
 mod judge;
 mod key;
 mod likeness;
+mod picture;
 mod result;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use compare::Output;
 pub use exercise::{Budget, Exercise, KnownWrong, Verdict};
 pub use judge::{grade, grade_watched};
 pub use key::output_names;
+pub use picture::{Drawing, Picture};
 pub use result::{Difference, Grade, Mismatch, Spending};
 
 /// Hears what share of the work is done, and what comes next.

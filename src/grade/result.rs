@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Exercise, Verdict};
+use super::{Budget, Drawing, Exercise, Verdict};
 use crate::kernel::{Invalid, Scalar};
 use crate::sim::warp::{Counters, Finding};
 
@@ -31,6 +31,8 @@ pub struct Grade {
     pub quoted: BTreeMap<usize, String>,
     /// From the known-wrong answer that the kernel behaves like. Markdown.
     pub advice: Option<String>,
+    /// Present when the exercise has a picture, and its launch ran.
+    pub drawing: Option<Drawing>,
 }
 
 /// The first output that differs.
@@ -91,6 +93,7 @@ impl Grade {
             flagged_lines: Vec::new(),
             quoted: BTreeMap::new(),
             advice: None,
+            drawing: None,
         }
     }
 

@@ -53,6 +53,7 @@ fn exercise() -> Exercise {
             wrong("2.0", "3.0", Verdict::Wrong, "That is treble."),
             wrong("2.0 * a[i]", "a[i] + a[i]", Verdict::OverBudget, "Load it once."),
         ],
+        picture: None,
         alternatives: vec![edit("size(32)", "size(64)")],
         timing: None,
     }

@@ -132,3 +132,17 @@ fn a_stuck_check_can_be_cancelled_and_a_killed_one_retried() {
     session.send(&format!("\rout[i] = 2 * a[i];{CHECK}"));
     session.wait_for("Pass");
 }
+
+#[test]
+fn a_check_shows_the_picture_until_the_next_key() {
+    let learner = Learner::new();
+    let options = ["--adapter", "none", "--data-dir", &learner.data_dir()];
+    let mut session =
+        Session::start(&[&[PROGRAM], &options[..], &["open", "grids/broadcast"]].concat());
+    session.wait_for("Enter edit");
+    session.send(&format!("\r{CHECK}"));
+    session.wait_for("target: castle");
+    session.send("let typed");
+    session.wait_for("let typed");
+    assert!(!session.screen().contains("target: castle"));
+}

@@ -3,6 +3,7 @@
 
 mod first_kernel;
 mod reductions;
+mod grids;
 mod warps;
 
 use hwtutor::course::{Course, Lesson, Step, StepKind};
@@ -22,6 +23,7 @@ type Reference = fn(&str, &Case) -> Option<Vec<(&'static str, Vec<f64>)>>;
 const REFERENCES: &[(&str, Reference)] = &[
     // In course order.
     ("first-kernel", first_kernel::reference),
+    ("grids", grids::reference),
     ("warps", warps::reference),
     ("reductions", reductions::reference),
 ];

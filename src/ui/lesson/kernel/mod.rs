@@ -49,6 +49,8 @@ pub struct KernelActivity {
     cover: Option<Cover>,
     /// The debugger opens when the check under way says where to start.
     debugs_next: bool,
+    /// From a check until the next key, the exercise's picture may take most of the code's rows.
+    shows_picture: bool,
 }
 
 impl KernelActivity {
@@ -60,6 +62,7 @@ impl KernelActivity {
             focus: Focus::Task,
             cover: None,
             debugs_next: false,
+            shows_picture: false,
         }
     }
 
@@ -76,6 +79,7 @@ impl KernelActivity {
     }
 
     fn check(&mut self, visit: &Visit) -> Flow {
+        self.shows_picture = true;
         self.desk.look(Instant::now());
         self.checker.check(&self.exercise, self.desk.source().to_owned(), visit.launcher);
         if self.focus == Focus::Task {
@@ -183,6 +187,7 @@ impl Activity for KernelActivity {
     }
 
     fn obey(&mut self, command: &Command, visit: &mut Visit) -> Result<Flow> {
+        self.shows_picture = false;
         if let Some(cover) = self.cover.take() {
             return self.obey_cover(cover, command).map(|()| Flow::Quiet);
         }

@@ -4,7 +4,7 @@ use super::checker::Trial;
 use super::difference::difference;
 use super::{Cover, Focus, KernelActivity};
 use crate::course::StepRef;
-use crate::grade::Verdict;
+use crate::grade::{Drawing, Verdict};
 use crate::report::{Figure, Line, Report, Style, Viewport, format_number};
 use crate::tutor::Tutor;
 use crate::ui::document::Document;
@@ -38,7 +38,16 @@ impl KernelActivity {
 
     fn draw_editor(&mut self, room: Viewport, task: &str) -> Pane {
         let spare = room.height.saturating_sub(self.desk.editor.line_count() + 1);
-        let (label, mut panel) = self.panel(room, task, spare.max(PANEL_ROWS.min(room.height / 3)));
+        let mut picture = self.picture(room, spare);
+        let rows = match picture.len() {
+            0 => spare.max(PANEL_ROWS.min(room.height / 3)),
+            taken => room.height.saturating_sub(taken + 2).max(1),
+        };
+        let (mut label, mut panel) = self.panel(room, task, rows);
+        if !picture.is_empty() && panel.len() + picture.len() > spare {
+            label = "Check · type or move to get the code back".to_owned();
+        }
+        panel.append(&mut picture);
         let height = room.height - panel.len() - usize::from(!panel.is_empty());
         let mut pane = self.desk.editor.draw(Viewport { height, ..room }, &self.margins());
         pane.cursor.take_if(|_| self.focus != Focus::Editor || self.cover.is_some());
@@ -54,6 +63,15 @@ impl KernelActivity {
             pane.lines.append(&mut panel);
         }
         pane
+    }
+
+    /// The last check's picture, if it is fresh or there are `spare` rows for it.
+    fn picture(&self, room: Viewport, spare: usize) -> Vec<Line> {
+        let drawing = self.checker.checked.as_ref().and_then(|it| it.grade.drawing.as_ref());
+        let lines = drawing.map(Drawing::lines).unwrap_or_default();
+        let is_fresh = self.shows_picture && self.grade().is_some() && !self.checker.is_busy();
+        let rows = if is_fresh { room.height } else { spare };
+        if lines.len() + PANEL_ROWS <= rows { lines } else { Vec::new() }
     }
 
     /// A label and up to `rows` lines: a question, the gist of the verdict, or else the task.
@@ -100,7 +118,15 @@ impl KernelActivity {
             let message = format!("{failure} Your kernel is as you left it; Ctrl-R tries again.");
             document.literal(Line::styled("✗ ", Style::BAD.bold()), &message, Style::PLAIN);
         } else if let Some(checked) = &self.checker.checked {
-            document.extend(lay_out(&checked.report, document.viewport));
+            let mut report = checked.report.clone();
+            // Text that is too narrow for the picture has the code's pane beside it, which shows it.
+            if let Some(lines) = checked.grade.drawing.as_ref().map(Drawing::lines)
+                && lines.iter().any(|line| line.width() > document.viewport.width)
+            {
+                let picture = Figure::Picture(lines);
+                report.figures.retain(|figure| *figure != picture);
+            }
+            document.extend(lay_out(&report, document.viewport));
             if let Some(trial) = &self.checker.trial {
                 document.gap();
                 document.extend(match trial {
