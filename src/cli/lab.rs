@@ -49,10 +49,11 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
 
 /// Runs a lab in the process that it belongs in.
 pub fn run_lab(options: &Options, lab: &Lab, params: &Params) -> Result<Report> {
+    let loaded = options.course.is_some().then(|| options.load_course()).transpose()?;
     let request = Request::Run {
         lab: lab.name.to_owned(),
         params: params.values().clone(),
-        setup: options.setup(),
+        setup: options.setup(loaded.as_ref().map(|(course, _)| course)),
     };
     let program = own_program()?;
     options.output().with_progress(|on_update| run_to_end(lab.place, program, request, on_update))

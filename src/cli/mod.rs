@@ -35,7 +35,7 @@ struct Cli {
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
 struct Options {
-    /// Add this folder's lessons to the built-in course
+    /// Add this folder's lessons and chips to the built-in course
     #[arg(long, global = true, value_name = "DIR")]
     course: Option<PathBuf>,
     /// Keep progress here instead of in the XDG data directory
@@ -85,8 +85,8 @@ impl Options {
         Output::new(self.theme().glyphs)
     }
 
-    fn setup(&self) -> Setup {
-        Setup { adapter: self.adapter.clone() }
+    fn setup(&self, course: Option<&Course>) -> Setup {
+        Setup { adapter: self.adapter.clone(), chips: course.and_then(|it| it.chips.clone()) }
     }
 
     fn data_dir(&self) -> Result<PathBuf> {

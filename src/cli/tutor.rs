@@ -15,6 +15,7 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     let (course, problems) = options.load_course()?;
     let wanted = place.map(|place| course.find(place)).transpose()?;
     require_terminal()?;
+    let setup = options.setup(Some(&course));
     let mut warnings: Vec<String> = Vec::new();
     let unsaved =
         |error: &anyhow::Error| warnings.push(format!("progress will not be saved: {error:#}"));
@@ -27,7 +28,7 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     }
     let start = wanted.or_else(|| resume(&tutor));
     let theme = options.theme();
-    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup()), theme.glyphs);
+    let mut app = App::new(tutor, Launcher::new(own_program()?, setup), theme.glyphs);
     if let Some(at) = start {
         app.open(at);
     }
@@ -41,7 +42,7 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
 pub fn debug(options: &Options, source: &str, launch: &Launch) -> Result<Finding> {
     require_terminal()?;
     let (tutor, theme) = (Tutor::new(options.load_course()?.0, None), options.theme());
-    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup()), theme.glyphs);
+    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup(None)), theme.glyphs);
     app.debug(source, launch);
     ui::run(theme, app).map(|()| Finding::Fine)
 }

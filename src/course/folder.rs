@@ -20,6 +20,8 @@ pub(super) struct Folder {
     pub name: String,
     /// `course.toml`.
     pub outline: Option<Arc<File>>,
+    /// `chips.toml`.
+    pub chips: Option<Arc<File>>,
     /// In file-name order.
     pub lessons: Vec<Arc<File>>,
     pub unreadable: Vec<Problem>,
@@ -51,7 +53,8 @@ impl Folder {
                 names.extend(entry.file_name().map(ToOwned::to_owned));
             }
         }
-        let lessons = names.iter().filter(|name| !is_outline(Path::new(name))).count();
+        let lessons =
+            names.iter().map(Path::new).filter(|it| !is_outline(it) && !is_chips(it)).count();
         ensure!(lessons <= MOST_LESSONS, "{shown} holds more than {MOST_LESSONS} lessons");
         ensure!(!names.is_empty(), "{shown} holds no .toml files, so it has no lessons");
         names.sort();
@@ -87,6 +90,8 @@ impl Folder {
         let file = File::new(&path.to_string_lossy(), text);
         if is_outline(path) {
             self.outline = Some(file);
+        } else if is_chips(path) {
+            self.chips = Some(file);
         } else {
             self.lessons.push(file);
         }
@@ -95,6 +100,10 @@ impl Folder {
 
 fn is_outline(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("course.toml"))
+}
+
+fn is_chips(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("chips.toml"))
 }
 
 /// Leaves out hidden files and the ones that editors keep beside an open file.

@@ -45,6 +45,7 @@ pub(super) fn assemble(folders: Vec<Folder>, labs: &[&'static Lab]) -> Loaded {
         lessons: Vec::new(),
         parts: Vec::new(),
         tracks: vec![full],
+        chips: None,
     };
     let mut builder = Builder { course, problems: Vec::new(), broken: HashSet::new() };
     for folder in folders {
@@ -67,6 +68,10 @@ impl Builder {
     fn add_folder(&mut self, folder: Folder, labs: &[&'static Lab]) {
         let (outline, problems) = outline::read(&folder);
         self.problems.extend(problems);
+        if let Some((chips, problems)) = folder.chips.as_ref().map(super::chips::read) {
+            self.course.chips = Some(chips);
+            self.problems.extend(problems);
+        }
         if self.course.id.is_empty() {
             self.course.id.clone_from(&outline.id);
             self.course.title.clone_from(&outline.title);

@@ -1,5 +1,6 @@
 //! From TOML to a validated course.
 
+mod chips;
 mod condition;
 mod expression;
 mod fields;

@@ -3,6 +3,7 @@
 use super::Condition;
 use crate::grade::Exercise;
 use crate::labs::{Lab, Metric, Param, Params};
+use crate::model::chips::Chips;
 use crate::report::Values;
 
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub struct Course {
     pub parts: Vec<Part>,
     /// `full`, which holds everything, comes first.
     pub tracks: Vec<Track>,
+    /// Every chip, when the course adds some to the built-in ones.
+    pub chips: Option<Chips>,
 }
 
 #[derive(Clone, Debug)]

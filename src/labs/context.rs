@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::chips::Chips;
 use crate::report::Report;
 
 /// Settings that travel with every request.
@@ -9,6 +10,18 @@ use crate::report::Report;
 pub struct Setup {
     /// `--adapter`: part of an adapter's name, or `none`. The best one when left out.
     pub adapter: Option<String>,
+    /// Every chip, when the course adds some to the built-in ones.
+    pub chips: Option<Chips>,
+}
+
+impl Setup {
+    pub fn with_adapter(adapter: Option<&str>) -> Setup {
+        Setup { adapter: adapter.map(str::to_owned), chips: None }
+    }
+
+    pub fn chips(&self) -> &Chips {
+        self.chips.as_ref().unwrap_or_else(|| Chips::built_in())
+    }
 }
 
 /// News from a lab that is still running.

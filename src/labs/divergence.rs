@@ -153,7 +153,7 @@ mod tests {
     use crate::labs::Setup;
 
     fn report(adapter: Option<&str>, words: &[&str]) -> Report {
-        let mut context = Context::unwatched(Setup { adapter: adapter.map(str::to_owned) });
+        let mut context = Context::unwatched(Setup::with_adapter(adapter));
         LAB.run(&LAB.parse_params(words).unwrap(), &mut context).unwrap()
     }
 

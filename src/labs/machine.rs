@@ -155,7 +155,7 @@ mod tests {
     use crate::labs::Setup;
 
     fn survey(adapter: Option<&str>) -> Result<Report> {
-        let mut context = Context::unwatched(Setup { adapter: adapter.map(str::to_owned) });
+        let mut context = Context::unwatched(Setup::with_adapter(adapter));
         LAB.run(&LAB.resolve(&Default::default())?, &mut context)
     }
 

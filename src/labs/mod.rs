@@ -9,6 +9,7 @@ mod divergence;
 mod interactive;
 mod listing;
 mod machine;
+mod occupancy;
 mod params;
 mod predictor;
 mod reference;

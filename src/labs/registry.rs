@@ -13,6 +13,7 @@ pub static LABS: &[&Lab] = &[
     &super::machine::LAB,
     &super::vector_add::LAB,
     &super::debugger::LAB,
+    &super::occupancy::LAB,
     &super::divergence::LAB,
     // TPU
     &super::systolic::LAB,

@@ -222,7 +222,7 @@ mod tests {
     use crate::report::Value;
 
     fn report(adapter: Option<&str>, words: &[&str]) -> Report {
-        let mut context = Context::unwatched(Setup { adapter: adapter.map(str::to_owned) });
+        let mut context = Context::unwatched(Setup::with_adapter(adapter));
         LAB.run(&LAB.parse_params(words).unwrap(), &mut context).unwrap()
     }
 

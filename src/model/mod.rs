@@ -1,3 +1,5 @@
 //! Facts and formulas about chips and numbers, with no I/O.
 
+pub mod chips;
+pub mod occupancy;
 pub mod quantity;

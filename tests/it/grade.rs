@@ -63,7 +63,7 @@ fn what_cannot_be_graded_is_refused_with_its_cause() {
 }
 
 fn try_on(adapter: Option<&str>, exercise: Exercise, source: &str) -> anyhow::Result<String> {
-    let setup = Setup { adapter: adapter.map(str::to_owned) };
+    let setup = Setup::with_adapter(adapter);
     let request = Request::TryOnAdapter { exercise: exercise.into(), source: source.into(), setup };
     let report = run_to_end(Place::Worker, PROGRAM.into(), request, drop)?;
     Ok(plain_text(&report.lines(Viewport::SMALLEST), Glyphs::Ascii))

@@ -87,7 +87,7 @@ impl Run<'_> {
     }
 
     fn try_adapter(&mut self, options: &Options, launch: &Launch) -> Result<()> {
-        let run = run_on_adapter(own_program()?, &self.kernel.source, launch, options.setup())?;
+        let run = run_on_adapter(own_program()?, &self.kernel.source, launch, options.setup(None))?;
         let simulated = self.simulated.as_ref();
         self.difference = simulated.and_then(|it| self.first_difference(&it.buffers, &run.buffers));
         self.on_adapter = Some(run);

@@ -2,8 +2,8 @@
 //! `HWTUTOR_LESSON=id` checks that lesson alone.
 
 mod first_kernel;
-mod reductions;
 mod grids;
+mod reductions;
 mod warps;
 
 use hwtutor::course::{Course, Lesson, Step, StepKind};

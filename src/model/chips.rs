@@ -1,0 +1,109 @@
+//! Published figures of real chips, each with its source. `FIGURES` lists their names.
+
+mod figures;
+mod file;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use figures::{FIGURES, Form};
+pub use file::Mistake;
+
+use crate::report::{Value, did_you_mean};
+
+const BUILT_IN: &str = include_str!("../../lessons/chips/chips.toml");
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chips(Vec<Chip>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chip {
+    pub id: String,
+    pub name: String,
+    pub kind: ChipKind,
+    /// No figure is in two groups.
+    groups: Vec<Group>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChipKind {
+    Cpu,
+    Gpu,
+    Tpu,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Group {
+    citation: Citation,
+    figures: IndexMap<String, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Citation {
+    /// The sources' titles, between semicolons.
+    pub titles: String,
+    pub addresses: Vec<String>,
+    /// A caveat, or how the figure was derived.
+    pub note: Option<String>,
+}
+
+impl Chips {
+    /// Parsed on first use.
+    pub fn built_in() -> &'static Chips {
+        static CHIPS: LazyLock<Chips> = LazyLock::new(|| Chips::default().with_file(BUILT_IN).0);
+        &CHIPS
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Chip> {
+        self.0.iter()
+    }
+
+    pub fn find(&self, id: &str) -> Result<&Chip> {
+        self.get(id).ok_or_else(|| anyhow!("no chip is called `{id}`. {}", self.suggest(id)))
+    }
+
+    fn get(&self, id: &str) -> Option<&Chip> {
+        self.iter().find(|chip| chip.id.eq_ignore_ascii_case(id))
+    }
+
+    fn suggest(&self, id: &str) -> String {
+        did_you_mean(id, self.iter().map(|chip| chip.id.as_str()))
+    }
+}
+
+impl Chip {
+    pub fn figure(&self, name: &str) -> Option<f64> {
+        self.group(name)?.figures[name].as_number()
+    }
+
+    /// A figure that is words, such as `memory_type`.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.group(name)?.figures[name].as_text()
+    }
+
+    pub fn need(&self, name: &str) -> Result<f64> {
+        self.figure(name).ok_or_else(|| {
+            anyhow!("the data for {} has no `{name}`; choose another chip", self.name)
+        })
+    }
+
+    /// The titles of a figure's sources.
+    pub fn source(&self, name: &str) -> Option<&str> {
+        self.citation(name).map(|citation| citation.titles.as_str())
+    }
+
+    pub fn citation(&self, name: &str) -> Option<&Citation> {
+        self.group(name).map(|group| &group.citation)
+    }
+
+    fn group(&self, name: &str) -> Option<&Group> {
+        debug_assert!(FIGURES.iter().any(|known| known.0 == name), "no figure is called {name}");
+        self.groups.iter().find(|group| group.figures.contains_key(name))
+    }
+}

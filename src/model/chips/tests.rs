@@ -1,0 +1,84 @@
+use proptest::prelude::*;
+
+use super::*;
+
+const MANUAL: &str = include_str!("../../../docs/chips.md");
+
+fn example() -> &'static str {
+    MANUAL.split("```").nth(1).unwrap().trim_start_matches("toml")
+}
+
+#[test]
+fn the_built_in_file_is_sound_and_every_figure_has_an_address() {
+    let (chips, mistakes) = Chips::default().with_file(BUILT_IN);
+    assert_eq!((chips.iter().count(), mistakes), (11, vec![]));
+    let mut groups = chips.iter().flat_map(|chip| &chip.groups);
+    assert!(groups.all(|group| !group.citation.addresses.is_empty()));
+}
+
+#[test]
+fn the_figures_agree_with_each_other() {
+    let near = |a: f64, b: f64| (a / b - 1.0).abs() < 0.01;
+    let ridges = [("h100", 295), ("a100", 153), ("rtx4090", 164), ("tpu-v4", 229)];
+    let more = [("tpu-v5e", 241), ("tpu-v5p", 166), ("tpu-v6e", 560), ("tpu7x", 313)];
+    for (id, ridge) in [ridges, more].concat() {
+        let chip = Chips::built_in().find(id).unwrap();
+        let of = |name| chip.need(name).unwrap();
+        assert!(near(of("bf16_tflops") * 1e3 / of("bandwidth_gb_s"), ridge.into()), "{id}");
+        if chip.kind == ChipKind::Gpu {
+            assert!(near(2e-3 * of("cuda_cores") * of("boost_clock_ghz"), of("fp32_tflops")));
+            assert!(near(2.0 * of("bf16_tflops"), of("bf16_sparse_tflops")), "{id}");
+        } else if let Some(clock) = chip.figure("clock_ghz") {
+            assert!(near(2e-3 * of("mxus") * of("mxu_side").powi(2) * clock, of("bf16_tflops")));
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_figure_and_its_example_inherits() {
+    for (name, _, meaning) in FIGURES {
+        assert!(MANUAL.contains(&format!("`{name}`")) && MANUAL.contains(meaning), "{name}");
+    }
+    let (chips, mistakes) = Chips::built_in().clone().with_file(example());
+    assert_eq!(mistakes, []);
+    let (half, whole) = (chips.find("half-h100").unwrap(), chips.find("H100").unwrap());
+    assert_eq!((half.figure("sms"), half.source("sms")), (Some(66.0), Some("Our cluster's notes")));
+    assert_eq!(half.citation("l2_mb").unwrap(), whole.citation("l2_mb").unwrap());
+    assert_eq!((half.kind, half.text("memory_type")), (ChipKind::Gpu, Some("HBM3")));
+    assert!(half.need("mxus").unwrap_err().to_string().contains("no `mxus`"));
+}
+
+#[test]
+fn each_mistake_is_located_and_adds_no_chip() {
+    for (from, to, underlined, says) in [
+        ("sms = 66", "sms = 0", "0", "whole number"),
+        ("sms = 66", "power_w = nan", "nan", "a number"),
+        ("sms = 66", "smss = 66", "smss", "no figure"),
+        ("[\"notes\"]", "[\"note\"]", "[\"note\"]", "has no `note`"),
+        ("sources = [\"notes\"]", "", "[[chip.figures]]", "need `sources`"),
+        ("\"half-h100\"", "\"a100\"", "\"a100\"", "already"),
+        ("\"h100\"", "\"half-h100\"", "\"half-h100\"", "no earlier chip"),
+        ("like = \"h100\"", "", "\"half-h100\"", "needs `kind`"),
+        ("like =", "lik =", "lik", "unknown field"),
+        ("Half an H100", "\\u001b[2J", "\"\\u001b[2J\"", "one line"),
+        ("format = 1", "format = 2", "2", "format 1"),
+    ] {
+        let text = example().replace(from, to);
+        let (chips, mistakes) = Chips::built_in().clone().with_file(&text);
+        assert_eq!(&chips, Chips::built_in());
+        assert!(text[mistakes[0].span.clone()].starts_with(underlined), "{to}: {mistakes:?}");
+        assert!(mistakes[0].message.contains(says), "{to}: {mistakes:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(128))]
+
+    #[test]
+    fn a_damaged_file_is_read_or_located(at in 0..example().len(), junk in "[\\[\\]\"=.a1\n ]{0,3}") {
+        let text = format!("{}{junk}{}", &example()[..at], &example()[at + 1..]);
+        for mistake in Chips::built_in().clone().with_file(&text).1 {
+            prop_assert!(mistake.span.end <= text.len() && !mistake.message.is_empty());
+        }
+    }
+}
