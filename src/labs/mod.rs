@@ -2,6 +2,7 @@
 //! lesson validation and `docs/labs.md` all read that declaration.
 
 pub mod adapter;
+mod anatomy;
 mod branching;
 mod context;
 pub mod debugger;
@@ -17,6 +18,7 @@ mod registry;
 mod systolic;
 mod variants;
 mod vector_add;
+mod waves;
 
 use anyhow::Result;
 

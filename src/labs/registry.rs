@@ -14,6 +14,8 @@ pub static LABS: &[&Lab] = &[
     &super::vector_add::LAB,
     &super::debugger::LAB,
     &super::occupancy::LAB,
+    &super::anatomy::LAB,
+    &super::waves::LAB,
     &super::divergence::LAB,
     // TPU
     &super::systolic::LAB,

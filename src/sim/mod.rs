@@ -4,3 +4,4 @@ pub mod predictor;
 pub mod replay;
 pub mod systolic;
 pub mod warp;
+pub mod waves;
