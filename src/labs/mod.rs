@@ -3,6 +3,8 @@
 
 pub mod adapter;
 mod anatomy;
+mod bank_view;
+mod banks;
 mod branching;
 mod context;
 pub mod debugger;

@@ -17,6 +17,8 @@ pub static LABS: &[&Lab] = &[
     &super::anatomy::LAB,
     &super::waves::LAB,
     &super::divergence::LAB,
+    &super::bank_view::LAB,
+    &super::banks::LAB,
     // TPU
     &super::systolic::LAB,
 ];

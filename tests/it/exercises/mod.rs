@@ -1,6 +1,7 @@
 //! Every built-in exercise: sound in itself, fully written, and right by plain Rust.
 //! `HWTUTOR_LESSON=id` checks that lesson alone.
 
+mod banks;
 mod first_kernel;
 mod grids;
 mod reductions;
@@ -26,6 +27,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("grids", grids::reference),
     ("warps", warps::reference),
     ("reductions", reductions::reference),
+    ("banks", banks::reference),
 ];
 
 /// A launch as a reference sees it.
