@@ -10,6 +10,7 @@ mod context;
 pub mod debugger;
 mod divergence;
 mod interactive;
+mod latency_hiding;
 mod listing;
 mod machine;
 mod occupancy;

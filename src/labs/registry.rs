@@ -19,6 +19,7 @@ pub static LABS: &[&Lab] = &[
     &super::divergence::LAB,
     &super::bank_view::LAB,
     &super::banks::LAB,
+    &super::latency_hiding::LAB,
     // TPU
     &super::systolic::LAB,
 ];

@@ -2,6 +2,7 @@
 
 pub mod predictor;
 pub mod replay;
+pub mod scheduler;
 pub mod systolic;
 pub mod warp;
 pub mod waves;
