@@ -18,6 +18,7 @@ mod params;
 mod predictor;
 mod reference;
 mod registry;
+mod stride;
 mod systolic;
 mod variants;
 mod vector_add;

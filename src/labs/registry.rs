@@ -17,9 +17,10 @@ pub static LABS: &[&Lab] = &[
     &super::anatomy::LAB,
     &super::waves::LAB,
     &super::divergence::LAB,
+    &super::latency_hiding::LAB,
+    &super::stride::LAB,
     &super::bank_view::LAB,
     &super::banks::LAB,
-    &super::latency_hiding::LAB,
     // TPU
     &super::systolic::LAB,
 ];

@@ -2,6 +2,7 @@
 //! `HWTUTOR_LESSON=id` checks that lesson alone.
 
 mod banks;
+mod coalescing;
 mod first_kernel;
 mod grids;
 mod reductions;
@@ -28,6 +29,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("warps", warps::reference),
     ("reductions", reductions::reference),
     ("banks", banks::reference),
+    ("coalescing", coalescing::reference),
 ];
 
 /// A launch as a reference sees it.
