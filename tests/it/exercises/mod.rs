@@ -6,6 +6,7 @@ mod coalescing;
 mod first_kernel;
 mod grids;
 mod reductions;
+mod shared_memory;
 mod warps;
 
 use hwtutor::course::{Course, Lesson, Step, StepKind};
@@ -30,6 +31,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("reductions", reductions::reference),
     ("banks", banks::reference),
     ("coalescing", coalescing::reference),
+    ("shared-memory", shared_memory::reference),
 ];
 
 /// A launch as a reference sees it.
