@@ -1,4 +1,5 @@
 //! Kernels that really run on this machine's CPU, and the data that they run on.
 
 pub mod branching;
+pub mod multiply_add;
 pub mod vector_add;

@@ -14,6 +14,7 @@ mod latency_hiding;
 mod listing;
 mod machine;
 mod occupancy;
+mod offload;
 mod params;
 mod predictor;
 mod reference;

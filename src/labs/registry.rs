@@ -21,6 +21,8 @@ pub static LABS: &[&Lab] = &[
     &super::stride::LAB,
     &super::bank_view::LAB,
     &super::banks::LAB,
+    &super::offload::MODEL,
+    &super::offload::LAB,
     // TPU
     &super::systolic::LAB,
 ];

@@ -2,4 +2,5 @@
 
 pub mod chips;
 pub mod occupancy;
+pub mod offload;
 pub mod quantity;
