@@ -33,7 +33,7 @@ pub fn sum_without_branch(values: &[u8]) -> u64 {
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[inline(always)]
 #[allow(unsafe_code)]
-fn opaque(mut total: u64) -> u64 {
+pub(super) fn opaque(mut total: u64) -> u64 {
     // SAFETY: the assembly is only a comment, so it runs no instruction and changes nothing.
     unsafe { std::arch::asm!("/* {0} */", inout(reg) total, options(nomem, nostack)) };
     total
@@ -42,7 +42,7 @@ fn opaque(mut total: u64) -> u64 {
 /// The portable form goes through memory, which adds a few cycles to both loops.
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 #[inline(always)]
-fn opaque(total: u64) -> u64 {
+pub(super) fn opaque(total: u64) -> u64 {
     std::hint::black_box(total)
 }
 

@@ -2,4 +2,5 @@
 
 pub mod branching;
 pub mod multiply_add;
+pub mod chains;
 pub mod vector_add;
