@@ -1,9 +1,9 @@
 //! Kernels that really run on this machine's CPU, and the data that they run on.
 
 pub mod branching;
+pub mod chains;
 pub mod matmul;
 pub mod multiply_add;
-pub mod chains;
 mod pool;
 pub mod vector_add;
 

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::thread::LocalKey;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice;
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
@@ -106,11 +106,7 @@ impl Product<'_> {
                     bands.with_max_len(1).for_each(|(a, c)| {
                         with_buffer(&PACKED_A, band * DEPTH, |strips| {
                             let strips = pack_a(a, k, &slab.steps, strips);
-                            // Only code inlined here is compiled for the chosen instructions.
-                            simd.vectorize(
-                                #[inline(always)]
-                                || multiply_band::<S, V>(simd, strips, packed, &slab, c, n),
-                            );
+                            simd.vectorize(Band::<V> { strips, packed, slab: &slab, c, n });
                         });
                     });
                 });
@@ -172,32 +168,39 @@ fn pack_b<S: Simd, const V: usize>(b: &[f32], n: usize, columns: Range<usize>, o
     // end listing
 }
 
-/// Multiplies every strip by every panel, into one band of C's rows.
-#[inline(always)]
-fn multiply_band<S: Simd, const V: usize>(
-    simd: S,
-    strips: &[Strip],
-    packed: &[f32],
-    slab: &Slab,
-    c: &mut [f32],
+/// One task: a band of C's rows, from every strip times every panel.
+struct Band<'a, const V: usize> {
+    strips: &'a [Strip],
+    packed: &'a [f32],
+    slab: &'a Slab,
+    c: &'a mut [f32],
     n: usize,
-) {
-    let (width, depth) = (V * S::F32_LANES, slab.steps.len());
-    let first_pass = slab.steps.start == 0;
-    for (index, group) in packed.chunks(depth * GROUP).enumerate() {
-        let group = cast_slice::<f32, S::f32s>(group).as_chunks::<V>().0;
-        for (strip, c) in strips.iter().zip(c.chunks_mut(ROWS * n)) {
-            let mut left = slab.columns.start + index * GROUP;
-            for panel in group.chunks(depth) {
-                let tile = micro(simd, strip, panel);
-                if left + width <= n && c.len() == ROWS * n {
-                    for (row, sums) in tile.iter().enumerate() {
-                        store(&mut c[row * n + left..][..width], cast_slice(sums), first_pass);
+}
+
+impl<const V: usize> WithSimd for Band<'_, V> {
+    type Output = ();
+
+    // Only code that is inlined all the way up is compiled for the chosen instructions.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Band { strips, packed, slab, c, n } = self;
+        let (width, depth) = (V * S::F32_LANES, slab.steps.len());
+        let first_pass = slab.steps.start == 0;
+        for (index, group) in packed.chunks(depth * GROUP).enumerate() {
+            let group = cast_slice::<f32, S::f32s>(group).as_chunks::<V>().0;
+            for (strip, c) in strips.iter().zip(c.chunks_mut(ROWS * n)) {
+                let mut left = slab.columns.start + index * GROUP;
+                for panel in group.chunks(depth) {
+                    let tile = micro(simd, strip, panel);
+                    if left + width <= n && c.len() == ROWS * n {
+                        for (row, sums) in tile.iter().enumerate() {
+                            store(&mut c[row * n + left..][..width], cast_slice(sums), first_pass);
+                        }
+                    } else {
+                        store_ragged::<S, V>(tile, c, n, left, first_pass);
                     }
-                } else {
-                    store_ragged::<S, V>(tile, c, n, left, first_pass);
+                    left += width;
                 }
-                left += width;
             }
         }
     }
@@ -237,9 +240,8 @@ fn store_ragged<S: Simd, const V: usize>(
     left: usize,
     first_pass: bool,
 ) {
-    let mut tile = std::hint::black_box(tile);
-    for (row, sums) in c.chunks_mut(n).zip(&mut tile) {
-        store(&mut row[left..], cast_slice_mut(sums), first_pass);
+    for (row, sums) in c.chunks_mut(n).zip(&tile) {
+        store(&mut row[left..], cast_slice(sums), first_pass);
     }
 }
 
