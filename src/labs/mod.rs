@@ -13,6 +13,7 @@ mod interactive;
 mod latency_hiding;
 mod listing;
 mod machine;
+pub mod matmul_gpu;
 mod occupancy;
 mod offload;
 mod params;

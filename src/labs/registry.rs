@@ -23,6 +23,7 @@ pub static LABS: &[&Lab] = &[
     &super::banks::LAB,
     &super::offload::MODEL,
     &super::offload::LAB,
+    &super::matmul_gpu::LAB,
     // TPU
     &super::systolic::LAB,
 ];
