@@ -24,6 +24,9 @@ pub static LABS: &[&Lab] = &[
     &super::offload::MODEL,
     &super::offload::LAB,
     &super::matmul_gpu::LAB,
+    // Matmul
+    &super::matmul::LAB,
+    &super::matmul_cpu::LAB,
     // TPU
     &super::systolic::LAB,
 ];

@@ -1,6 +1,8 @@
 //! Matrix multiplication on the CPU: C = A x B, in row-major `f32`.
 
+mod loops;
 mod reference;
+pub mod rungs;
 mod tuned;
 
 pub use reference::{check, inputs, largest_error};

@@ -12,10 +12,10 @@ mod summary;
 #[cfg(test)]
 mod tests;
 
+use super::operands::MATRIX;
 use super::{Body, Kind, Lab, Metric, Param, Place};
 use crate::sim::systolic::Dataflow;
 
-const MATRIX: Kind = Kind::List { example: "[[1, 2], [3, 4]]" };
 const LONGEST_SIDE: i64 = 1 << 20;
 
 pub static LAB: Lab = Lab {

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 
 use super::camera::Camera;
 use super::scene::{self, Scene};
-use super::settings::{self, Settings};
+use super::settings::{self, LONGEST_TYPED_SIDE, Settings};
 use super::summary;
-use crate::labs::{Action, Interactive};
+use crate::labs::{Action, Interactive, operands};
 use crate::report::{Control, ControlKey, Frame, Position, Report, Viewport};
 use crate::sim::replay::Replay;
 use crate::sim::systolic::Array;
@@ -66,11 +66,11 @@ impl Session {
         let plan = &self.settings.plan;
         match key {
             ControlKey::Char('a') => {
-                let a = settings::matrix("A", &settings::typed_rows(reply))?;
+                let a = operands::matrix("A", &operands::typed_rows(reply), LONGEST_TYPED_SIDE)?;
                 self.restart(|settings| settings.set_a(a))?;
             }
             ControlKey::Char('b') => {
-                let b = settings::matrix("B", &settings::typed_rows(reply))?;
+                let b = operands::matrix("B", &operands::typed_rows(reply), LONGEST_TYPED_SIDE)?;
                 self.restart(|settings| settings.set_b(b))?;
             }
             ControlKey::Char('d') => {
@@ -86,7 +86,7 @@ impl Session {
                     if j + 1 < plan.n { (i, j + 1) } else { ((i + 1) % plan.m, 0) };
             }
             ControlKey::Char('o') => {
-                self.settings.follow = settings::output(&settings::typed_list(reply), plan)?;
+                self.settings.follow = settings::output(&operands::typed_list(reply), plan)?;
             }
             _ => {
                 if let Some(scene) = self.scene() {

@@ -1,9 +1,10 @@
 //! What the learner asked for, checked, and the limits on what is simulated.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::LAB;
 use crate::labs::Params;
+use crate::labs::operands::Operands;
 use crate::report::Value;
 use crate::sim::systolic::{Dataflow, Job, Matrix, Plan, Spot};
 
@@ -15,8 +16,7 @@ const MOST_WORK_CHECKED: f64 = 5e6;
 const MOST_ENTRIES: u64 = 512 * 512;
 /// With these limits every sum stays below 2^24, and so is exact in `f32`.
 const LONGEST_SUM: usize = 100_000;
-const LONGEST_TYPED_SIDE: usize = 64;
-const LARGEST_ENTRY: i64 = 99;
+pub const LONGEST_TYPED_SIDE: usize = 64;
 const LONGEST_DELAY: usize = 1024;
 
 #[derive(Clone)]
@@ -31,30 +31,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(params: &Params) -> Result<Settings> {
-        let typed = |name| {
-            let value = params.get(name);
-            (!value.is_absent()).then(|| matrix(name, value)).transpose()
-        };
-        let (a, b) = (typed("a")?, typed("b")?);
-        if let (Some(a), Some(b)) = (&a, &b) {
-            let (cols, rows) = (a.cols, b.rows);
-            ensure!(cols == rows, "`a` has {cols} columns, so `b` needs {cols} rows, not {rows}");
-        }
-        let size = |name: &str, typed: Option<usize>| {
-            let asked = params.size(name);
-            let is_default = asked.to_string() == LAB.param(name)?.default;
-            match typed {
-                Some(size) if size != asked && !is_default => {
-                    bail!("`{name}` is {asked}, but the matrices given make it {size}")
-                }
-                _ => Ok(typed.unwrap_or(asked)),
-            }
-        };
-        let sizes = [
-            size("m", a.as_ref().map(|a| a.rows))?,
-            size("n", b.as_ref().map(|b| b.cols))?,
-            size("k", a.as_ref().map(|a| a.cols).or(b.as_ref().map(|b| b.rows)))?,
-        ];
+        let Operands { a, b, sizes } = Operands::read(&LAB, params, LONGEST_TYPED_SIDE)?;
         let dataflow = Dataflow::from_code(params.text("dataflow")).context("unknown dataflow")?;
         let mut plan = Plan::new((params.size("rows"), params.size("cols")), sizes, dataflow);
         if !params.get("skew").is_absent() {
@@ -123,46 +100,4 @@ pub fn output(value: &Value, plan: &Plan) -> Result<Spot> {
             plan.n - 1
         ),
     }
-}
-
-pub fn matrix(name: &str, value: &Value) -> Result<Matrix> {
-    let rows: Option<Vec<&[Value]>> =
-        value.as_list().and_then(|rows| rows.iter().map(Value::as_list).collect());
-    let rows = rows.with_context(|| format!("`{name}` must be rows, such as [[1, 2], [3, 4]]"))?;
-    let cols = rows.first().map_or(0, |row| row.len());
-    ensure!(
-        cols > 0 && cols.max(rows.len()) <= LONGEST_TYPED_SIDE,
-        "`{name}` must have from 1 to {LONGEST_TYPED_SIDE} rows and columns"
-    );
-    let mut entries = Vec::new();
-    for (index, row) in rows.iter().enumerate() {
-        let length = row.len();
-        ensure!(
-            length == cols,
-            "row {index} of `{name}` has length {length}, but row 0 has {cols}"
-        );
-        for entry in *row {
-            let whole = entry.as_int().filter(|n| (-LARGEST_ENTRY..=LARGEST_ENTRY).contains(n));
-            entries.push(whole.with_context(|| {
-                let shown: String = entry.typed().chars().take(20).collect();
-                format!(
-                    "`{name}` takes whole numbers from -{LARGEST_ENTRY} to {LARGEST_ENTRY}, \
-                     not `{shown}`"
-                )
-            })?);
-        }
-    }
-    Ok(Matrix::from_fn(rows.len(), cols, |(row, col)| entries[row * cols + col] as f32))
-}
-
-/// A list typed at a prompt, where brackets and commas are optional.
-pub fn typed_list(reply: &str) -> Value {
-    let words = reply.split([' ', '\t', ',', '[', ']']).filter(|word| !word.is_empty());
-    Value::List(words.map(|word| word.parse().map_or_else(|_| word.into(), Value::Int)).collect())
-}
-
-/// Rows typed at a prompt: `1 2; 3 4` or `[[1, 2], [3, 4]]`.
-pub fn typed_rows(reply: &str) -> Value {
-    let rows = reply.split([';', ']', '\n']).map(typed_list);
-    Value::List(rows.filter(|row| row.as_list().is_some_and(|row| !row.is_empty())).collect())
 }

@@ -6,15 +6,12 @@
 
 mod array;
 mod job;
-mod matrix;
 mod plan;
 #[cfg(test)]
 mod tests;
 
 pub use array::{Array, Cell};
 pub use job::{Job, Term};
-pub use matrix::Matrix;
 pub use plan::{Dataflow, Fold, Moment, Phase, Plan, Stage};
 
-/// A row and a column, of a matrix or of the array.
-pub type Spot = (usize, usize);
+pub use super::matrix::{Matrix, Spot};

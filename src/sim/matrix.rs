@@ -1,8 +1,9 @@
-//! The operands. Entries are `f32`, in which sums of small whole numbers are exact.
+//! A small matrix for the steppers. Entries are `f32`, in which sums of small whole numbers are exact.
 
 use std::ops::{Index, RangeInclusive};
 
-use super::Spot;
+/// A row and a column.
+pub type Spot = (usize, usize);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {

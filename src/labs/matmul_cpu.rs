@@ -1,0 +1,254 @@
+//! Times one matrix product on the CPU, from the naive loop up to the tuned kernel.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::listing::listing;
+use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
+use crate::cpu::matmul::rungs::{self, Method, Order, Rung, Speed};
+use crate::cpu::{self, matmul};
+use crate::measure::{self, host};
+use crate::report::{
+    Bar, Bars, Caption, Figure, Report, Source, format_count, format_number, format_seconds,
+};
+
+pub static LAB: Lab = Lab {
+    name: "matmul-cpu",
+    summary: "Time one matrix product on the CPU, from the naive loop to a tuned kernel.",
+    params: &[
+        Param::int("n", 1, 65_536, "1024", "rows and columns in each matrix"),
+        Param::int("threads", 1, 4096, "", "one for each usable core if empty"),
+        Param::new(
+            "rung",
+            Kind::Choice(&["all", "naive", "reordered", "blocked", "tuned"]),
+            "all",
+            "the version to time",
+        ),
+        Param::new("order", Kind::Choice(&Order::NAMES), "ikj", "loops, outermost first"),
+        Param::int("block", 2, 512, "256", "rows and columns in a block"),
+        Param::new(
+            "against",
+            Kind::Choice(&["none", "naive", "reordered", "blocked"]),
+            "none",
+            "a second rung to time beside a single one",
+        ),
+        Param::new(
+            "show",
+            Kind::Choice(&["all", "bars", "orders", "blocks", "source"]),
+            "all",
+            "orders and blocks try every setting; source times nothing",
+        ),
+    ],
+    metrics: &[
+        Metric::measured("gflops", "GFLOP/s", "speed of the fastest version run"),
+        Metric::measured("naive_gflops", "GFLOP/s", "speed of the naive loop"),
+        Metric::measured("reordered_gflops", "GFLOP/s", "speed of the reordered loop"),
+        Metric::measured("blocked_gflops", "GFLOP/s", "speed of the blocked loop"),
+        Metric::measured("tuned_gflops", "GFLOP/s", "speed of the tuned kernel"),
+        Metric::measured("speedup", "×", "last bar's speed over the first's"),
+        Metric::measured("differs", "", "the first and last bars clearly differ"),
+        Metric::measured("fastest", "", "the fastest version run"),
+        Metric::measured("slowest", "", "the slowest version run"),
+        Metric::measured("range", "×", "fastest speed over slowest"),
+        Metric::measured("threads_used", "", "threads that shared the work"),
+        Metric::measured("vectors", "", "the tuned kernel's vector instructions"),
+        Metric::measured("sampled", "", "some version was timed on part of the product"),
+        Metric::measured("noisy", "", "the host was busy or unsteady"),
+    ],
+    place: Place::Worker,
+    body: Body::Run(run),
+};
+
+/// Shared between the versions that are timed.
+const BUDGET: Duration = Duration::from_millis(2400);
+const BLOCKS: [usize; 7] = [8, 16, 32, 64, 128, 256, 512];
+
+struct Entrant {
+    label: String,
+    rung: Rung,
+    method: Method,
+}
+
+fn entrants(params: &Params) -> Vec<Entrant> {
+    let loops = |order: Order| Entrant {
+        label: order.name().to_owned(),
+        rung: Rung::Reordered,
+        method: Method::Loops(order),
+    };
+    let blocks = |block: usize| Entrant {
+        label: format!("block {block}"),
+        rung: Rung::Blocked,
+        method: Method::Blocked(block),
+    };
+    let order = Order::ALL.into_iter().find(|order| order.name() == params.text("order"));
+    let as_set = |rung: Rung| {
+        let (setting, method) = match (rung, order) {
+            (Rung::Reordered, Some(order)) => (format!(" {}", order.name()), Method::Loops(order)),
+            (Rung::Blocked, _) => {
+                let block = params.size("block");
+                (format!(" {block}"), Method::Blocked(block))
+            }
+            _ => (String::new(), rung.into()),
+        };
+        Entrant { label: format!("{}{setting}", rung.name()), rung, method }
+    };
+    let named = |param| Rung::ALL.into_iter().find(|rung| rung.name() == params.text(param));
+    match (params.text("show"), named("rung")) {
+        ("orders", _) => Order::ALL.map(loops).into(),
+        ("blocks", _) => BLOCKS.map(blocks).into(),
+        (_, None) => Rung::ALL.map(as_set).into(),
+        (_, Some(rung)) => {
+            let other = named("against").filter(|other| *other != rung);
+            other.into_iter().chain([rung]).map(as_set).collect()
+        }
+    }
+}
+
+fn run(params: &Params, context: &mut Context) -> Result<Report> {
+    let (entrants, show) = (entrants(params), params.text("show"));
+    let first_listed = if params.text("rung") == "all" { 0 } else { entrants.len() - 1 };
+    if show == "source" {
+        let figures = sources(&entrants[first_listed..])?;
+        return Ok(Report { figures, ..Report::default() });
+    }
+    let (n, cores) = (params.size("n"), host::usable_cores());
+    // A, B and C, and a copy of each while the result is checked.
+    host::ensure_fits(6 * size_of::<f32>() as u64 * (n as u64).pow(2))?;
+    let asked = if params.get("threads").is_absent() { cores } else { params.size("threads") };
+    let threads = asked.min(cores);
+
+    context.progress(0.0, "filling the matrices");
+    let shape = matmul::Shape::square(n);
+    let ((a, b), pool) = (matmul::inputs(shape, 1), cpu::pool(threads)?);
+    let budget = BUDGET / entrants.len() as u32;
+    let mut results = Vec::new();
+    for entrant in &entrants {
+        let done = results.len() as f64 / entrants.len() as f64;
+        context.progress(done, &format!("timing {}", entrant.label));
+        results.push((entrant, rungs::time(entrant.method, shape, (&a, &b), &pool, budget)?));
+    }
+
+    let mut report = summarise(n, threads, &results);
+    if show == "all" {
+        report.figures.extend(sources(&entrants[first_listed..])?);
+    }
+    if asked > threads {
+        report.warn(format!("Threads are limited to {threads} here, one for each usable core."));
+    }
+    let warning = measure::noise_warning(results.iter().map(|(_, speed)| &speed.timing));
+    report.metric("noisy", warning.is_some()).warnings.extend(warning);
+    Ok(report)
+}
+
+/// Each entrant's inner loops, under its name if there are several.
+fn sources(entrants: &[Entrant]) -> Result<Vec<Figure>> {
+    let loops = include_str!("../cpu/matmul/loops.rs");
+    let mut figures = Vec::new();
+    for entrant in entrants {
+        figures
+            .extend((entrants.len() > 1).then(|| Figure::Text(format!("**{}**", entrant.label))));
+        figures.push(match entrant.method {
+            Method::Loops(order) => listing(loops, &[order.name()])?,
+            Method::Blocked(_) => listing(loops, &["blocked"])?,
+            Method::Tuned => listing(matmul::TUNED_SOURCE, &["micro"])?,
+        });
+    }
+    Ok(figures)
+}
+
+fn summarise(n: usize, threads: usize, results: &[(&Entrant, Speed)]) -> Report {
+    let mut report = Report::default();
+    let mut ranked = results.to_vec();
+    ranked.sort_by(|(_, one), (_, other)| one.gflops.total_cmp(&other.gflops));
+    // A sweep runs one rung several times, and its best comes last.
+    for (entrant, speed) in &ranked {
+        report.metric(&format!("{}_gflops", entrant.rung.name()), speed.gflops);
+    }
+    if let Some((fastest, best)) = ranked.last() {
+        report.metric("gflops", best.gflops).metric("fastest", fastest.label.as_str());
+    }
+    if let ([(_, first), .., (_, last)], [(slowest, worst), .., (_, best)]) = (results, &ranked[..])
+    {
+        report
+            .metric("speedup", last.gflops / first.gflops)
+            .metric("differs", last.timing.clearly_differs(&first.timing))
+            .metric("slowest", slowest.label.as_str())
+            .metric("range", best.gflops / worst.gflops);
+    }
+    let plural = if threads == 1 { "" } else { "s" };
+    let title = format!("GFLOP/s at n = {}, {threads} thread{plural}", format_count(n));
+    let bars = results.iter().map(|(entrant, speed)| bar(&entrant.label, speed)).collect();
+    report
+        .metric("threads_used", threads)
+        .metric("vectors", matmul::vector_name())
+        .metric("sampled", results.iter().any(|(_, speed)| speed.is_sampled()))
+        .figure(Bars { caption: Caption::new(Source::Measured, title), bars });
+    report
+}
+
+fn bar(label: &str, speed: &Speed) -> Bar {
+    let (time, runs) = (format_seconds(speed.timing.median), speed.timing.note());
+    let note = if speed.is_sampled() {
+        format!("≈{time} sampled, {runs}")
+    } else {
+        format!("{time}, {runs}")
+    };
+    Bar { label: label.to_owned(), value: speed.gflops, text: format_number(speed.gflops), note }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::labs::Setup;
+    use crate::measure::Timing;
+
+    fn chosen(words: &[&str]) -> Vec<Entrant> {
+        entrants(&LAB.parse_params(words).unwrap())
+    }
+
+    fn report(words: &[&str]) -> Report {
+        let params = LAB.parse_params(words).unwrap();
+        LAB.run(&params, &mut Context::unwatched(Setup::default())).unwrap()
+    }
+
+    #[test]
+    fn the_settings_choose_what_is_timed() {
+        let methods = |words| chosen(words).iter().map(|it| it.method).collect::<Vec<_>>();
+        assert_eq!(methods(&[]), Rung::ALL.map(Method::from));
+        assert_eq!(methods(&["rung=tuned"]), [Method::Tuned]);
+        assert_eq!(
+            methods(&["rung=blocked", "block=9", "against=reordered", "order=kji"]),
+            [Method::Loops(Order::Kji), Method::Blocked(9)]
+        );
+    }
+
+    #[test]
+    fn the_best_rung_need_not_be_the_last_and_a_sample_says_so() {
+        let entrants = chosen(&[]);
+        let speeds = [(1.0, 0.1), (30.0, 1.0), (10.0, 1.0), (20.0, 1.0)].map(|(gflops, share)| {
+            Speed { gflops, share, timing: Timing { median: 1.0 / gflops, spread: 0.0, runs: 9 } }
+        });
+        let report = summarise(8, 1, &entrants.iter().zip(speeds).collect::<Vec<_>>());
+        let numbers = ["gflops", "blocked_gflops", "speedup", "range"]
+            .map(|name| report.metrics[name].as_number().unwrap());
+        assert_eq!(numbers, [30.0, 10.0, 20.0, 30.0]);
+        let Figure::Bars(Bars { bars, .. }) = &report.figures[0] else { panic!("no bars") };
+        assert!(bars[0].note.contains("sampled") && !bars[1].note.contains("sampled"));
+    }
+
+    #[test]
+    fn one_rung_runs_beside_its_source_on_the_cores_there_are() {
+        let report = report(&["n=9", "rung=reordered", "order=jki", "threads=4096"]);
+        assert_eq!(report.metrics["gflops"], report.metrics["reordered_gflops"]);
+        assert!(report.metrics["naive_gflops"].is_absent());
+        assert_eq!(report.metrics["threads_used"], host::usable_cores().into());
+        assert!(matches!(&report.figures[1], Figure::Text(code) if code.contains("rust\nfor j")));
+    }
+
+    #[test]
+    fn every_rung_and_order_has_a_listing() {
+        assert_eq!(report(&["show=source"]).figures.len(), 8);
+        assert_eq!(sources(&chosen(&["show=orders"])).unwrap().len(), 12);
+    }
+}

@@ -1,0 +1,90 @@
+//! Reading the matrices that a learner types, as parameters or at a prompt.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Kind, Lab, Params};
+use crate::report::Value;
+use crate::sim::matrix::Matrix;
+
+pub const MATRIX: Kind = Kind::List { example: "[[1, 2], [3, 4]]" };
+const LARGEST_ENTRY: i64 = 99;
+
+/// The parameters `a`, `b`, `m`, `n` and `k`, checked against one another.
+pub struct Operands {
+    pub a: Option<Matrix>,
+    pub b: Option<Matrix>,
+    /// m, n and k.
+    pub sizes: [usize; 3],
+}
+
+impl Operands {
+    pub fn read(lab: &Lab, params: &Params, longest_side: usize) -> Result<Operands> {
+        let typed = |name| {
+            let value = params.get(name);
+            (!value.is_absent()).then(|| matrix(name, value, longest_side)).transpose()
+        };
+        let (a, b) = (typed("a")?, typed("b")?);
+        if let (Some(a), Some(b)) = (&a, &b) {
+            let (cols, rows) = (a.cols, b.rows);
+            ensure!(cols == rows, "`a` has {cols} columns, so `b` needs {cols} rows, not {rows}");
+        }
+        let size = |name: &str, typed: Option<usize>| {
+            let asked = params.size(name);
+            let is_default = asked.to_string() == lab.param(name)?.default;
+            match typed {
+                Some(size) if size != asked && !is_default => {
+                    bail!("`{name}` is {asked}, but the matrices given make it {size}")
+                }
+                _ => Ok(typed.unwrap_or(asked)),
+            }
+        };
+        let sizes = [
+            size("m", a.as_ref().map(|a| a.rows))?,
+            size("n", b.as_ref().map(|b| b.cols))?,
+            size("k", a.as_ref().map(|a| a.cols).or(b.as_ref().map(|b| b.rows)))?,
+        ];
+        Ok(Operands { a, b, sizes })
+    }
+}
+
+pub fn matrix(name: &str, value: &Value, longest_side: usize) -> Result<Matrix> {
+    let rows: Option<Vec<&[Value]>> =
+        value.as_list().and_then(|rows| rows.iter().map(Value::as_list).collect());
+    let rows = rows.with_context(|| format!("`{name}` must be rows, such as [[1, 2], [3, 4]]"))?;
+    let cols = rows.first().map_or(0, |row| row.len());
+    ensure!(
+        cols > 0 && cols.max(rows.len()) <= longest_side,
+        "`{name}` must have from 1 to {longest_side} rows and columns"
+    );
+    let mut entries = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let length = row.len();
+        ensure!(
+            length == cols,
+            "row {index} of `{name}` has length {length}, but row 0 has {cols}"
+        );
+        for entry in *row {
+            let whole = entry.as_int().filter(|n| (-LARGEST_ENTRY..=LARGEST_ENTRY).contains(n));
+            entries.push(whole.with_context(|| {
+                let shown: String = entry.typed().chars().take(20).collect();
+                format!(
+                    "`{name}` takes whole numbers from -{LARGEST_ENTRY} to {LARGEST_ENTRY}, \
+                     not `{shown}`"
+                )
+            })?);
+        }
+    }
+    Ok(Matrix::from_fn(rows.len(), cols, |(row, col)| entries[row * cols + col] as f32))
+}
+
+/// A list typed at a prompt, where brackets and commas are optional.
+pub fn typed_list(reply: &str) -> Value {
+    let words = reply.split([' ', '\t', ',', '[', ']']).filter(|word| !word.is_empty());
+    Value::List(words.map(|word| word.parse().map_or_else(|_| word.into(), Value::Int)).collect())
+}
+
+/// Rows typed at a prompt: `1 2; 3 4` or `[[1, 2], [3, 4]]`.
+pub fn typed_rows(reply: &str) -> Value {
+    let rows = reply.split([';', ']', '\n']).map(typed_list);
+    Value::List(rows.filter(|row| row.as_list().is_some_and(|row| !row.is_empty())).collect())
+}
