@@ -15,7 +15,7 @@ use crate::cpu::matmul::{self, Shape};
 use crate::gpu::Device;
 use crate::measure::{Timing, noise_warning};
 use crate::report::{
-    Bar, Bars, Caption, Figure, Report, Source, Table, format_count, format_number, format_seconds,
+    Bar, Bars, Caption, Figure, Report, Source, format_count, format_number, format_seconds,
 };
 use crate::sim::warp::Counters;
 
@@ -47,7 +47,7 @@ pub static LAB: Lab = Lab {
         Param::new("show", Kind::Choice(&["results", "source"]), "results", "what to show"),
     ],
     metrics: &[
-        Metric::simulated("sector_ratio", "×", "first rung's sectors, against the last's"),
+        Metric::simulated("sector_ratio", "×", "sectors, first rung against last"),
         Metric::simulated("flops_per_byte", "", "the last rung's FLOPs for each byte loaded"),
         Metric::measured("gflops", "GFLOP/s", "speed of the fastest rung"),
         Metric::measured("fastest", "", "the fastest rung"),
@@ -91,22 +91,19 @@ fn count(rungs: &[Rung], context: &mut Context, report: &mut Report) -> Result<(
     report
         .metric("sector_ratio", sectors(first) / sectors(last))
         .metric("flops_per_byte", per_byte(last));
-    let row = |(rung, counters): (&Rung, &Counters)| {
-        vec![
-            rung.name().to_owned(),
-            format_count(counters.global_load_sectors),
-            format_number(per_byte(counters)),
-            format_count(counters.shared_passes),
-            format_count(counters.shared_requests),
-        ]
+    let bar = |(rung, counters): (&Rung, &Counters)| Bar {
+        label: rung.name().to_owned(),
+        value: sectors(counters),
+        text: format_count(counters.global_load_sectors),
+        note: match counters.shared_passes {
+            0 => String::new(),
+            passes => format!("and {} shared passes", format_count(passes)),
+        },
     };
     let Shape { m, n, k } = SIMULATED;
-    let header = ["Rung", "Sectors loaded", "FLOPs/byte", "Shared passes", "Shared requests"];
-    report.figure(Table {
-        caption: Caption::new(Source::Simulated, format!("Multiplying {m}×{k} by {k}×{n}")),
-        header: header.map(str::to_owned).into(),
-        rows: rungs.iter().zip(&counts).map(row).collect(),
-    });
+    let title = format!("Sectors loaded to multiply {m}×{k} by {k}×{n}");
+    let bars = rungs.iter().zip(&counts).map(bar).collect();
+    report.figure(Bars { caption: Caption::new(Source::Simulated, title), bars });
     Ok(())
 }
 

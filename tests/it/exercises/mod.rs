@@ -5,6 +5,7 @@ mod banks;
 mod coalescing;
 mod first_kernel;
 mod grids;
+mod matmul_gpu;
 mod reductions;
 mod shared_memory;
 mod warps;
@@ -32,6 +33,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("banks", banks::reference),
     ("coalescing", coalescing::reference),
     ("shared-memory", shared_memory::reference),
+    ("matmul-gpu", matmul_gpu::reference),
 ];
 
 /// A launch as a reference sees it.
