@@ -72,7 +72,7 @@ impl From<Rung> for Method {
         match rung {
             Rung::Naive => Method::Loops(Order::Ijk),
             Rung::Reordered => Method::Loops(Order::Ikj),
-            Rung::Blocked => Method::Blocked(256),
+            Rung::Blocked => Method::Blocked(128),
             Rung::Tuned => Method::Tuned,
         }
     }
