@@ -5,6 +5,7 @@ pub mod chains;
 pub mod matmul;
 pub mod multiply_add;
 mod pool;
+pub mod stream;
 pub mod vector_add;
 
 pub use pool::pool;

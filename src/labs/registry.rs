@@ -27,6 +27,8 @@ pub static LABS: &[&Lab] = &[
     // Matmul
     &super::matmul::LAB,
     &super::matmul_cpu::LAB,
+    &super::roofline::LAB,
+    &super::chip_roofline::LAB,
     // TPU
     &super::systolic::LAB,
 ];

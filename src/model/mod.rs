@@ -4,3 +4,4 @@ pub mod chips;
 pub mod occupancy;
 pub mod offload;
 pub mod quantity;
+pub mod roofline;

@@ -185,3 +185,16 @@ fn a_buffer_larger_than_a_message_comes_back_whole() {
     let output = run_body("u32", "out[2999999 - id.x] += 1;", &arguments);
     assert!(text(&output.stdout).contains("3000000]"), "{output:?}");
 }
+
+#[test]
+fn a_kernel_is_placed_under_a_quoted_roof() {
+    let run = |arguments: &[&str]| {
+        run_body("f32", "out[id.x] *= 3.0;", &[&["--buffer=out=iota:32"], arguments].concat())
+    };
+    let roofline = &printed(&run(&["--roofline=h100", "--json"]), 0)["roofline"];
+    assert_eq!((&roofline["intensity"], &roofline["bound"]), (&json!(0.125), &json!("memory")));
+    assert!(text(&run(&["--roofline=a100"]).stdout).contains("ignore caches"));
+    for refused in [&["--roofline=h10"][..], &["--roofline=h100", "--on=gpu"]] {
+        assert_eq!(run(refused).status.code(), Some(2));
+    }
+}

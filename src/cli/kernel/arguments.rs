@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Step through it in the debugger
     #[arg(long, conflicts_with = "on")]
     pub step: bool,
+    /// Place it under a chip's f32 roof, such as h100's, by its simulated counts
+    #[arg(long, value_name = "CHIP", conflicts_with = "step")]
+    pub roofline: Option<String>,
     /// The entry point, when there are several and `main` is not the one
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,

@@ -19,6 +19,8 @@ pub(super) struct Printed<'a> {
     lines: BTreeMap<usize, Values>,
     adapter: Option<Value>,
     difference: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    roofline: Option<&'a Values>,
     error: Option<&'a Invalid>,
 }
 
@@ -46,6 +48,7 @@ impl<'a> Printed<'a> {
             lines: lines.map(|(line, counters)| (*line, counters.values())).collect(),
             adapter,
             difference,
+            roofline: run.roofline.as_ref().map(|report| &report.metrics),
             error: None,
         }
     }

@@ -7,7 +7,7 @@ mod text;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 pub use arguments::Arguments;
 
@@ -15,6 +15,8 @@ use self::arguments::Machine;
 use super::{Finding, Options};
 use crate::grade::{self, Exercise, Mismatch};
 use crate::kernel::{self, Buffers, Invalid, Kernel, Launch, MOST_SOURCE_BYTES, Prepared};
+use crate::labs::chip_roofline::ChipRoof;
+use crate::report::Report;
 use crate::sim::warp::{self, Outcome};
 use crate::worker::{AdapterRun, own_program, run_on_adapter};
 
@@ -29,11 +31,14 @@ struct Run<'a> {
     on_adapter: Option<AdapterRun>,
     /// Under `both`: the simulator's value is the expected one.
     difference: Option<Mismatch>,
+    /// Under `--roofline`, when there are no findings.
+    roofline: Option<Report>,
 }
 
 pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     let (output, file) = (options.output(), arguments.file.display().to_string());
     let launch = arguments.launch()?;
+    let chip = chip_roof(options, arguments)?;
     let source = read(&arguments.file).with_context(|| format!("cannot read {file}"))?;
     let kernel = match Kernel::parse(&source) {
         Ok(kernel) => kernel,
@@ -52,16 +57,27 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     }
     let simulated = (arguments.on != Machine::Gpu).then(|| warp::run(&kernel, &prepared));
     let simulated = simulated.transpose().map_err(located)?;
-    let mut run = Run { kernel: &kernel, prepared, simulated, on_adapter: None, difference: None };
+    let sound = simulated.as_ref().filter(|outcome| outcome.findings.is_empty());
+    let roofline = chip.zip(sound).map(|(chip, it)| chip.report(&[("your kernel", it.counters)]));
+    let mut run =
+        Run { kernel: &kernel, prepared, simulated, on_adapter: None, difference: None, roofline };
     if arguments.on != Machine::Sim && run.findings().is_empty() {
         run.try_adapter(options, &launch)?;
     }
     match options.json {
         true => output.json(&json::Printed::of(&run))?,
-        false => output.lines(&text::lines(&run, arguments.on, output.viewport.width))?,
+        false => output.lines(&text::lines(&run, arguments.on, output.viewport))?,
     }
     let is_fine = run.findings().is_empty() && run.difference.is_none();
     Ok(if is_fine { Finding::Fine } else { Finding::Wrong })
+}
+
+fn chip_roof(options: &Options, arguments: &Arguments) -> Result<Option<ChipRoof>> {
+    let Some(id) = &arguments.roofline else { return Ok(None) };
+    ensure!(arguments.on != Machine::Gpu, "--roofline needs the simulator's counts; use --on both");
+    let loaded = options.course.is_some().then(|| options.load_course()).transpose()?;
+    let setup = options.setup(loaded.as_ref().map(|(course, _)| course));
+    ChipRoof::find(setup.chips(), id).map(Some)
 }
 
 /// Stops a little past what `decode` accepts, so that an endless file is refused too.

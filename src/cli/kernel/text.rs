@@ -2,18 +2,20 @@
 
 use super::{Machine, Run};
 use crate::kernel::Scalar;
-use crate::report::{Line, format_count, grid, hanging, wrap};
+use crate::report::{Line, Viewport, format_count, grid, hanging, wrap};
 use crate::sim::warp::{Counters, Finding, Outcome};
 
 const SHOWN_FIRST: usize = 56;
 const SHOWN_LAST: usize = 8;
 
-pub(super) fn lines(run: &Run, on: Machine, width: usize) -> Vec<Line> {
+pub(super) fn lines(run: &Run, on: Machine, viewport: Viewport) -> Vec<Line> {
+    let width = viewport.width;
     let source: Vec<&str> = run.kernel.source.lines().collect();
     let mut parts = vec![heading(run, width), buffers(run, width)];
     if let Some(outcome) = &run.simulated {
         parts.extend([totals(&outcome.counters, width), costs(outcome, &source, width)]);
     }
+    parts.extend(run.roofline.iter().map(|report| report.lines(viewport)));
     parts.extend(run.findings().iter().map(|found| finding(found, &source, width)));
     parts.push(wrap(&conclusion(run, on).into(), width));
     parts.retain(|part| !part.is_empty());

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::source::{Cost, Listing, percent_active, sectors};
 use super::{Debugger, Start};
-use crate::kernel::{Launch, Size};
+use crate::kernel::{BufferSpec, Launch, Size};
 use crate::labs::{Body, Interactive, Kind, Lab, Metric, Param, Params, Place, Setup};
 use crate::report::{Caption, Line, Report, Source, Table, Value, format_count};
 use crate::sim::warp::{Counters, Outcome};
@@ -61,22 +61,26 @@ const METRICS: [Metric; Counters::NAMES.len() + 2] = {
     metrics
 };
 
-fn open(params: &Params, _: &Setup) -> Result<Box<dyn Interactive>> {
-    let groups = groups(params.get("groups"))?;
-    let mut launch = Launch::new(Size::Groups(groups));
-    let is_tour = params.get("source").is_absent();
-    let mut buffers = Vec::new();
-    if is_tour {
-        let threads = u64::from(groups[0]) * 64;
-        buffers = vec![format!("a=iota:{}", 2 * threads), format!("out=zeros:{threads}")];
-    }
-    buffers.extend(params.get("buffers").as_list().unwrap_or_default().iter().map(Value::typed));
-    for buffer in buffers {
+/// The launch that the parameters `groups` and `buffers` describe.
+pub fn launch(params: &Params) -> Result<Launch> {
+    let mut launch = Launch::new(Size::Groups(groups(params.get("groups"))?));
+    for buffer in params.get("buffers").as_list().unwrap_or_default().iter().map(Value::typed) {
         let Some((name, spec)) = buffer.split_once('=') else {
             bail!("write each of `buffers` as name=contents, such as \"out=zeros:64\"");
         };
         let spec = spec.trim().parse().map_err(|why| anyhow!("buffer `{name}`: {why}"))?;
         launch.buffers.insert(name.trim().to_owned(), spec);
+    }
+    Ok(launch)
+}
+
+fn open(params: &Params, _: &Setup) -> Result<Box<dyn Interactive>> {
+    let mut launch = launch(params)?;
+    let is_tour = params.get("source").is_absent();
+    if is_tour {
+        let threads = u64::from(groups(params.get("groups"))?[0]) * 64;
+        launch.buffers.entry("a".to_owned()).or_insert(BufferSpec::Iota(2 * threads));
+        launch.buffers.entry("out".to_owned()).or_insert(BufferSpec::Zeros(threads));
     }
     let source = if is_tour { TOUR } else { params.text("source") };
     let start =

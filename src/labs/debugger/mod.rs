@@ -19,7 +19,7 @@ mod warps;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use lab::LAB;
+pub use lab::{LAB, launch};
 pub use touch::Touch;
 
 use super::{Action, Interactive};

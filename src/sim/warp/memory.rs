@@ -4,7 +4,7 @@ use super::masks::{lanes_in, mask_of};
 use super::ops::Lanes;
 use super::program::{Field, Index, Region, Site, Space};
 
-const SECTOR_BYTES: usize = 32;
+pub const SECTOR_BYTES: usize = 32;
 const WORD_BYTES: usize = 4;
 const BANKS: usize = 32;
 
