@@ -6,6 +6,8 @@ use super::Lab;
 use crate::report::did_you_mean;
 
 pub static LABS: &[&Lab] = &[
+    // Start
+    &super::three_chips::LAB,
     // CPU
     &super::branching::LAB,
     &super::predictor::LAB,
@@ -29,6 +31,7 @@ pub static LABS: &[&Lab] = &[
     &super::matmul_cpu::LAB,
     &super::roofline::LAB,
     &super::chip_roofline::LAB,
+    &super::matmul_race::LAB,
     // TPU
     &super::systolic::LAB,
 ];
