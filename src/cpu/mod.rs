@@ -1,7 +1,9 @@
 //! Kernels that really run on this machine's CPU, and the data that they run on.
 
 pub mod branching;
+pub mod calls;
 pub mod chains;
+pub mod fibonacci;
 pub mod matmul;
 pub mod multiply_add;
 mod pool;

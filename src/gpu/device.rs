@@ -122,13 +122,18 @@ impl Device {
 
     /// Submits what `record` encodes, and waits until the adapter has done it.
     pub(super) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
-        let mut encoder = self.handle.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        self.hand_over(record);
         self.wait()
     }
 
-    fn wait(&self) -> Result<()> {
+    /// Queues what `record` encodes. The adapter may not even have started it on return.
+    pub(super) fn hand_over(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.handle.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    pub(super) fn wait(&self) -> Result<()> {
         let until_idle =
             wgpu::PollType::Wait { submission_index: None, timeout: Some(LONGEST_WAIT) };
         match self.handle.poll(until_idle) {

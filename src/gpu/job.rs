@@ -45,6 +45,8 @@ pub struct Dispatch<'a> {
 /// How long a job's dispatches took, in seconds.
 #[derive(Clone, Copy, Debug)]
 pub struct RunTime {
+    /// Until the work was queued: all that a clock sees if it does not wait for the adapter.
+    pub handed_over: f64,
     /// By the host's clock, from submitting to hearing back, so including the launch.
     pub waited: f64,
     /// By the adapter's own timestamps, where it offers believable ones.
@@ -176,7 +178,7 @@ impl Job<'_> {
     pub fn run(&mut self) -> Result<RunTime> {
         self.device.checked(|| {
             let start = Instant::now();
-            self.device.submit(|encoder| {
+            self.device.hand_over(|encoder| {
                 let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                     label: None,
                     timestamp_writes: self.stopwatch.as_ref().map(Stopwatch::around_a_pass),
@@ -188,13 +190,15 @@ impl Job<'_> {
                     }
                     pass.dispatch_workgroups(*x, *y, *z);
                 }
-            })?;
+            });
+            let handed_over = start.elapsed().as_secs_f64();
+            self.device.wait()?;
             let waited = start.elapsed().as_secs_f64();
             let stamped =
                 self.stopwatch.as_ref().map(|watch| watch.read(self.device)).transpose()?;
             // Some drivers offer timestamps and then write zeros, or run their clock backwards.
             let on_adapter = stamped.filter(|&seconds| seconds > 0.0 && seconds <= waited);
-            Ok(RunTime { waited, on_adapter })
+            Ok(RunTime { handed_over, waited, on_adapter })
         })
     }
 

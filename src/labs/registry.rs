@@ -8,9 +8,14 @@ use crate::report::did_you_mean;
 pub static LABS: &[&Lab] = &[
     // Start
     &super::three_chips::LAB,
+    &super::warm_up::LAB,
+    &super::deleted_work::LAB,
+    &super::waiting::LAB,
     // CPU
     &super::branching::LAB,
     &super::predictor::LAB,
+    &super::chains::LAB,
+    &super::calls::LAB,
     // GPU
     &super::machine::LAB,
     &super::vector_add::LAB,

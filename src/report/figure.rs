@@ -53,6 +53,12 @@ pub struct Bar {
     pub note: String,
 }
 
+impl Bar {
+    pub fn timed(label: impl Into<String>, seconds: f64, note: String) -> Bar {
+        Bar { label: label.into(), value: seconds, text: super::format_seconds(seconds), note }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Curves {
     pub caption: Caption,
