@@ -8,6 +8,12 @@ pub mod matmul;
 pub mod multiply_add;
 mod pool;
 pub mod stream;
+pub mod chase;
+pub mod counters;
+pub mod matmul;
+pub mod multiply_add;
+mod pool;
+pub mod scaling;
 pub mod vector_add;
 
 pub use pool::pool;

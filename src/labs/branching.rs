@@ -164,7 +164,7 @@ fn summarise(elements: usize, show: &str, contest: &Contest, sweep: &[SweepPoint
     report
 }
 
-fn bar(label: &str, timing: &Timing) -> Bar {
+pub(super) fn bar(label: &str, timing: &Timing) -> Bar {
     let value = timing.nanoseconds();
     let text = format!("{} ns", format_number(value));
     Bar { label: label.to_owned(), value, text, note: timing.note() }

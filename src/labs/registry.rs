@@ -16,6 +16,11 @@ pub static LABS: &[&Lab] = &[
     &super::predictor::LAB,
     &super::chains::LAB,
     &super::calls::LAB,
+    &super::pointer_chase::LAB,
+    &super::cache_line::LAB,
+    &super::scaling::LAB,
+    &super::false_sharing::LAB,
+    &super::turns::LAB,
     // GPU
     &super::machine::LAB,
     &super::vector_add::LAB,

@@ -5,5 +5,6 @@ pub mod predictor;
 pub mod replay;
 pub mod scheduler;
 pub mod systolic;
+pub mod turns;
 pub mod warp;
 pub mod waves;
