@@ -18,8 +18,15 @@ fn count(counter: &AtomicU64, additions: usize) {
 }
 // end listing
 
-/// The time that the slowest of the pool's threads takes, with counters `gap` bytes apart.
-pub fn race(pool: &ThreadPool, gap: usize, additions: usize) -> Result<Duration> {
+pub struct Race {
+    /// The slowest thread's.
+    pub time: Duration,
+    /// Whether all the threads were counting for most of that time, rather than taking turns.
+    pub together: bool,
+}
+
+/// Counts on each of the pool's threads, with counters `gap` bytes apart.
+pub fn race(pool: &ThreadPool, gap: usize, additions: usize) -> Result<Race> {
     let threads = pool.current_num_threads();
     let storage: Vec<AtomicU64> =
         (0..(threads * gap + PAGE_BYTES) / COUNTER_BYTES).map(|_| AtomicU64::new(0)).collect();
@@ -27,7 +34,7 @@ pub fn race(pool: &ThreadPool, gap: usize, additions: usize) -> Result<Duration>
     let counters = &storage[storage.as_ptr().addr().wrapping_neg() % PAGE_BYTES / COUNTER_BYTES..];
     let own = |thread: usize| &counters[thread * gap / COUNTER_BYTES];
     let ready = AtomicUsize::new(0);
-    let times = pool.broadcast(|thread| {
+    let spans = pool.broadcast(|thread| {
         // A thread that slept at a barrier could wake after the others had finished.
         ready.fetch_add(1, Relaxed);
         while ready.load(Relaxed) < threads {
@@ -35,12 +42,16 @@ pub fn race(pool: &ThreadPool, gap: usize, additions: usize) -> Result<Duration>
         }
         let start = Instant::now();
         count(own(thread.index()), additions);
-        start.elapsed()
+        start..Instant::now()
     });
     for total in (0..threads).map(|thread| own(thread).load(Relaxed)) {
         ensure!(total == additions as u64, "a counter reached {total} instead of {additions}");
     }
-    Ok(times.into_iter().max().unwrap_or_default())
+    let time = spans.iter().map(|span| span.end - span.start).max().unwrap_or_default();
+    let last_start = spans.iter().map(|span| span.start).max();
+    let together =
+        last_start.is_some_and(|start| spans.iter().all(|span| span.end > start + time / 2));
+    Ok(Race { time, together })
 }
 
 #[cfg(test)]

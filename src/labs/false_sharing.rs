@@ -1,6 +1,6 @@
 //! Times two threads whose separate counters lie a chosen distance apart.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -41,7 +41,8 @@ const TOUCHING: usize = 8;
 const FAR_APART: usize = 4096 + 512;
 /// A run lasts about a millisecond, so that most runs fit between two interruptions.
 const ADDITIONS: usize = 100_000;
-const BUDGET: Duration = Duration::from_millis(500);
+const BUDGET: Duration = Duration::from_millis(700);
+const FEWEST_RUNS: usize = 5;
 
 fn run(params: &Params, context: &mut Context) -> Result<Report> {
     if params.text("show") == "source" {
@@ -52,28 +53,30 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     }
     let gap: usize = params.text("gap").parse()?;
     let (pool, cores) = (pool(THREADS)?, host::usable_cores());
-    // The median matters here: the best run is one in which the threads happened not to overlap.
+    // Threads that take turns cannot slow each other, so such runs are left out where possible.
+    let mut always_met = true;
     let mut time = |done: f64, gap: usize| -> Result<Timing> {
         context.progress(done, &format!("counting {gap} bytes apart"));
-        Ok(measure::time_reported(BUDGET, || race(&pool, gap, ADDITIONS))?.per(ADDITIONS))
+        let (start, mut races) = (Instant::now(), Vec::new());
+        while start.elapsed() < BUDGET || races.len() < FEWEST_RUNS {
+            races.push(race(&pool, gap, ADDITIONS)?);
+        }
+        let met = races.iter().filter(|race| race.together).count() >= FEWEST_RUNS;
+        always_met &= met;
+        races.retain(|race| race.together || !met);
+        Ok(Timing::of(races.iter().map(|race| race.time.as_secs_f64())).per(ADDITIONS))
     };
     let half = (gap > TOUCHING).then(|| time(0.0, gap / 2)).transpose()?;
     let (chosen, apart) = (time(0.33, gap)?, time(0.67, FAR_APART)?);
 
-    let mut report = summarise(gap, cores, half, chosen, apart);
+    let mut report = summarise(gap, always_met && cores >= THREADS, half, chosen, apart);
     let warning = measure::noise_warning(half.iter().chain([&chosen, &apart]));
-    report.metric("noisy", warning.is_some()).warnings.extend(warning);
+    report.metric("cores", cores).metric("noisy", warning.is_some()).warnings.extend(warning);
     Ok(report)
 }
 
-fn summarise(
-    gap: usize,
-    cores: usize,
-    half: Option<Timing>,
-    chosen: Timing,
-    apart: Timing,
-) -> Report {
-    let slowdown = |timing: Timing| (cores >= THREADS).then(|| timing.median / apart.median);
+fn summarise(gap: usize, met: bool, half: Option<Timing>, chosen: Timing, apart: Timing) -> Report {
+    let slowdown = |timing: Timing| met.then(|| timing.median / apart.median);
     let mut bars =
         Vec::from_iter(half.map(|half| bar(&format!("half that gap, {}", gap / 2), &half)));
     bars.insert(0, bar(&format!("{gap} bytes apart"), &chosen));
@@ -85,10 +88,9 @@ fn summarise(
         .metric("apart_ns", apart.nanoseconds())
         .metric("slowdown", slowdown(chosen))
         .metric("half_gap_slowdown", half.and_then(slowdown))
-        .metric("cores", cores)
         .figure(Bars { caption, bars });
-    if cores < THREADS {
-        report.warn("With one core the threads take turns, so they cannot slow each other.");
+    if !met {
+        report.warn("The threads took turns, for want of two free cores, so there is no verdict.");
     }
     report
 }
@@ -98,13 +100,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_slowdown_needs_two_cores() {
+    fn a_slowdown_needs_threads_that_met() {
         let [half, chosen, apart] = [16.0, 3.0, 2.0].map(|time| Timing::of([time]));
-        let slowdowns = |cores| {
-            let metrics = summarise(64, cores, Some(half), chosen, apart).metrics;
+        let slowdowns = |met| {
+            let metrics = summarise(64, met, Some(half), chosen, apart).metrics;
             ["slowdown", "half_gap_slowdown"].map(|name| metrics[name].as_number())
         };
-        assert_eq!(slowdowns(2), [Some(1.5), Some(8.0)]);
-        assert_eq!(slowdowns(1), [None, None]);
+        assert_eq!(slowdowns(true), [Some(1.5), Some(8.0)]);
+        assert_eq!(slowdowns(false), [None, None]);
     }
 }

@@ -1,7 +1,7 @@
 //! Times one job on more and more threads, beside the speed-up that Amdahl's law allows.
 
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
@@ -37,7 +37,8 @@ pub static LAB: Lab = Lab {
 const TASKS: u64 = 4000;
 /// One thread's time for the job: long beside the time that it takes to wake the others.
 const JOB_SECONDS: f64 = 0.03;
-const BUDGET: Duration = Duration::from_millis(1800);
+/// The thread counts take turns, so that a busy moment cannot fall on just one of them.
+const REPEATS: usize = 11;
 const TRIAL_ROUNDS: usize = 10_000;
 const MOST_POINTS_UP_TO_CORES: usize = 6;
 
@@ -51,14 +52,20 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     let answer = expected(serial, TASKS, rounds);
     let cores = host::usable_cores();
     let counts = thread_counts(cores);
-    let mut timings = Vec::new();
-    for (index, &threads) in counts.iter().enumerate() {
-        context.progress(index as f64 / counts.len() as f64, &format!("threads: {threads}"));
-        let (pool, mut total) = (pool(threads)?, 0);
-        let work = || total = pool.install(|| job(black_box(serial), TASKS, rounds));
-        timings.push((threads, measure::time(BUDGET / counts.len() as u32, work)));
-        ensure!(total == answer, "{threads} threads got {total} instead of {answer}");
+    let mut samples = vec![Vec::new(); counts.len()];
+    for repeat in 0..REPEATS {
+        context.progress(repeat as f64 / REPEATS as f64, "timing each number of threads");
+        for (&threads, samples) in counts.iter().zip(&mut samples) {
+            let pool = pool(threads)?;
+            // Starting the threads is not part of the job.
+            pool.broadcast(|_| ());
+            let start = Instant::now();
+            let total = pool.install(|| job(black_box(serial), TASKS, rounds));
+            samples.push(start.elapsed().as_secs_f64());
+            ensure!(total == answer, "{threads} threads got {total} instead of {answer}");
+        }
     }
+    let timings: Vec<_> = counts.into_iter().zip(samples.into_iter().map(Timing::of)).collect();
     let mut report = summarise(percent, cores, &timings);
     let uncrowded = timings.iter().filter(|(threads, _)| *threads <= cores);
     let warning = measure::noise_warning(uncrowded.map(|(_, timing)| timing));
