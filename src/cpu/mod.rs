@@ -3,17 +3,17 @@
 pub mod branching;
 pub mod calls;
 pub mod chains;
-pub mod fibonacci;
-pub mod matmul;
-pub mod multiply_add;
-mod pool;
-pub mod stream;
 pub mod chase;
 pub mod counters;
+pub mod fibonacci;
+pub mod matmul;
 pub mod matmul;
 pub mod multiply_add;
+pub mod multiply_add;
+mod pool;
 mod pool;
 pub mod scaling;
+pub mod stream;
 pub mod vector_add;
 
 pub use pool::pool;

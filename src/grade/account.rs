@@ -49,10 +49,12 @@ impl Grade {
     /// The full account. The verdict and the advice come first, for a pane of a few rows.
     pub fn report(&self) -> Report {
         let mut report = Report { metrics: self.counters.values(), ..Report::default() };
-        let gist = [Some(format!("**{}**", escaped(&self.headline()))), self.reason()];
-        let gist: Vec<String> = gist.into_iter().flatten().collect();
+        let headline = format!("**{}**", escaped(&self.headline()));
+        // An author's advice fits this very mistake, so it must not be the part that is cut off.
+        let advice = self.advice.as_deref().map(|advice| advice.trim().to_owned());
+        let gist: Vec<String> = [Some(headline), advice].into_iter().flatten().collect();
         report.figure(Figure::Text(gist.join("\\\n")));
-        report.figures.extend(self.advice.clone().map(Figure::Text));
+        report.figures.extend(self.reason().map(Figure::Text));
         report.figures.extend(self.drawing.as_ref().map(|it| Figure::Picture(it.lines())));
         report.figures.extend(self.excerpt());
         if let Some(mismatch) = &self.mismatch {

@@ -19,6 +19,8 @@ pub struct Foresight {
     pub result: String,
     /// `None` when this host cannot give the metric.
     pub came_true: Option<bool>,
+    /// The choice that came true, if there were choices; otherwise `remark` says how near it was.
+    pub outcome: Option<String>,
     pub remark: String,
 }
 
@@ -42,6 +44,7 @@ pub fn judge_prediction(
         predicted: guess.to_owned(),
         result: metric.show(&value),
         came_true: None,
+        outcome: None,
         remark: String::new(),
     };
     if let Some(outcome) =
@@ -50,11 +53,7 @@ pub fn judge_prediction(
         let chosen = prediction.choices.iter().find(|outcome| outcome.text == guess);
         let came_true = chosen.is_some_and(|outcome| outcome.when.holds(metrics, params));
         foresight.came_true = Some(came_true);
-        foresight.remark = if came_true {
-            "as you predicted".to_owned()
-        } else {
-            format!("that is: {}", outcome.text)
-        };
+        foresight.outcome = Some(outcome.text.clone());
     } else if let (true, Ok(guess), Some(actual)) =
         (prediction.choices.is_empty(), read_prediction(prediction, guess), value.as_number())
     {

@@ -81,8 +81,8 @@ pub fn race(
          come first."
             .to_owned()
     } else if !is_one_group {
-        "Workgroups run in any order and no barrier reaches across them. Give each its own \
-         elements, use an atomic, or split the work into two passes."
+        "Check the index: does each thread have an element of its own? If workgroups must share \
+         one, use an atomic or a second dispatch; no barrier reaches across them."
             .to_owned()
     } else if first.is_write && second.is_write && first.line == second.line {
         "Only one of the writes survives. Give each thread its own element, or use an atomic; if \
@@ -90,8 +90,9 @@ pub fn race(
             .to_owned()
     } else if first.statement_line == second.statement_line {
         format!(
-            "One may read before or after the other has written. If they update the same element, \
-             use an atomic; if not, read into a `let`, call {barrier}, then write."
+            "One may read before or after the other has written. If they mean to use different \
+             elements, check the index, or put a {barrier} between the steps; to update one \
+             together, use an atomic."
         )
     } else {
         let mut lesson = format!("Either could come first: put a {barrier} between them.");

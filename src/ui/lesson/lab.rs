@@ -12,7 +12,7 @@ use super::stage::{Stage, at_least_smallest};
 use crate::course::{LabStep, StepRef};
 use crate::labs::{Params, Update};
 use crate::progress::StepRecord;
-use crate::report::{Line, Report, Style, Viewport, progress_bar};
+use crate::report::{Line, Report, Style, Values, Viewport, progress_bar};
 use crate::tutor::Tutor;
 use crate::ui::document::Document;
 use crate::ui::keys::{Command, Keymap};
@@ -46,6 +46,8 @@ pub struct LabActivity {
     /// A confirmed form and the parameters before it, kept until the lab accepts its values.
     untried_form: Option<(Form, Params)>,
     finished: Option<Finished>,
+    /// The metrics of the first frame of an interactive lab.
+    as_opened: Option<Values>,
     link: Option<Link>,
     viewport: Viewport,
     /// Whether the figures of the last frame stood beside the text rather than in it.
@@ -67,6 +69,7 @@ impl LabActivity {
             form: None,
             untried_form: None,
             finished: None,
+            as_opened: None,
             link: None,
             viewport: Viewport::SMALLEST,
             figures_are_aside: false,
@@ -85,7 +88,7 @@ impl LabActivity {
             true => Request::Open { lab: name, params, setup, viewport: self.viewport },
             false => Request::Run { lab: name, params, setup },
         });
-        self.finished = None;
+        (self.finished, self.as_opened) = (None, None);
         self.phase = Phase::Running { share: 0.0, doing: "starting".to_owned(), partial: None };
         Flow::Moved
     }
@@ -116,6 +119,8 @@ impl LabActivity {
             (Reply::Frame { frame, report: new_report }, Phase::Staged { stage, report, .. }) => {
                 stage.show(frame, is_latest);
                 *report = new_report.or(report.take());
+                self.as_opened =
+                    self.as_opened.take().or_else(|| Some(report.as_ref()?.metrics.clone()));
                 // Reaching a goal counts at once; otherwise the learner has to see the run out.
                 let reaches_goal = |report: &Report| {
                     self.step
@@ -153,7 +158,8 @@ impl LabActivity {
 
     fn finish(&mut self, report: Report, visit: &mut Visit) {
         let previous = visit.tutor.finish_run(visit.at, &self.step, &self.params, &report.metrics);
-        self.finished = Some(Finished { params: self.params.clone(), report, previous });
+        let as_opened = self.as_opened.clone().unwrap_or_else(|| report.metrics.clone());
+        self.finished = Some(Finished { params: self.params.clone(), report, as_opened, previous });
     }
 
     /// What Enter does while the text has the keyboard, and its label.
@@ -290,7 +296,10 @@ impl Activity for LabActivity {
         if let Phase::Predicting(sheet) = &self.phase {
             return sheet.write(document);
         }
-        write_settings(document, &self.step, &self.params);
+        // After the lab's own keys have changed it, the form's values no longer describe the run.
+        if self.finished.as_ref().is_none_or(|run| run.as_opened == run.report.metrics) {
+            write_settings(document, &self.step, &self.params);
+        }
         if let Some(finished) = &self.finished {
             finished.write_prediction(document, &self.step, at, tutor);
         }

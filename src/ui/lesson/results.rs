@@ -11,6 +11,8 @@ use crate::ui::marks::sentence;
 pub struct Finished {
     pub params: Params,
     pub report: Report,
+    /// The metrics before an interactive lab's own keys changed anything.
+    pub as_opened: Values,
     pub previous: Option<Run>,
 }
 
@@ -71,24 +73,24 @@ impl Finished {
         if self.params != step.params {
             return;
         }
-        let foresight =
-            judge_prediction(prediction, guess, &self.report.metrics, self.params.values());
+        let foresight = judge_prediction(prediction, guess, &self.as_opened, self.params.values());
         let verdict = match foresight.came_true {
             Some(true) => Line::styled("✓ Result ", Style::GOOD.bold()),
             Some(false) => Line::styled("✗ Result ", Style::BAD.bold()),
             None => label("Result"),
         };
-        let remark = if foresight.remark.is_empty() {
-            String::new()
-        } else {
-            format!(". {}", sentence(&foresight.remark))
+        let result = match &foresight.outcome {
+            Some(outcome) if outcome.contains(&foresight.result) => outcome.clone(),
+            Some(outcome) => format!("{outcome} (**{}**)", foresight.result),
+            None => format!(
+                "**{}** ({}). {}",
+                foresight.result,
+                prediction.metric.help,
+                sentence(&foresight.remark)
+            ),
         };
         document.item(label("You said"), &foresight.predicted, Style::PLAIN);
-        document.item(
-            verdict,
-            &format!("**{}** ({}){remark}", foresight.result, prediction.metric.help),
-            Style::PLAIN,
-        );
+        document.item(verdict, &result, Style::PLAIN);
     }
 
     pub fn write_comparison(&self, document: &mut Document, step: &LabStep) {

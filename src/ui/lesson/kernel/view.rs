@@ -143,7 +143,9 @@ impl KernelActivity {
     /// The counter to show beside the code: the budget that was missed, or else the first.
     fn cost_counter(&self) -> Option<&str> {
         let grade = &self.checker.checked.as_ref()?.grade;
-        Some(&grade.overspent().or(grade.spending.first())?.budget.counter)
+        // A picture takes the place of the label that says what the numbers are.
+        let usual = grade.spending.first().filter(|_| grade.drawing.is_none());
+        Some(&grade.overspent().or(usual)?.budget.counter)
     }
 
     /// A line keeps its mark and its cost until it is changed or moved.
