@@ -35,8 +35,6 @@ mod roof_plot;
 mod roofline;
 mod scaling;
 mod stride;
-mod stride;
-mod systolic;
 mod systolic;
 mod three_chips;
 mod turns;
