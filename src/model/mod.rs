@@ -1,6 +1,7 @@
 //! Facts and formulas about chips and numbers, with no I/O.
 
 pub mod chips;
+pub mod formats;
 pub mod occupancy;
 pub mod offload;
 pub mod quantity;
