@@ -24,6 +24,8 @@ pub mod progress;
 
 pub mod report;
 
+pub mod services;
+
 pub mod sim;
 
 pub mod tutor;

@@ -1,0 +1,6 @@
+//! The small web system of the sidebar lessons: real HTTP servers on loopback, with ports and
+//! secrets made for each run. `docs/services.md` describes it.
+
+pub mod http;
+
+pub mod secret;
