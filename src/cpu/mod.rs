@@ -6,6 +6,7 @@ pub mod chains;
 pub mod chase;
 pub mod counters;
 pub mod fibonacci;
+pub mod fusion;
 pub mod matmul;
 pub mod multiply_add;
 mod pool;

@@ -10,6 +10,7 @@ mod cache_line;
 mod calls;
 mod chains;
 pub mod chip_roofline;
+mod compilers;
 mod context;
 pub mod debugger;
 mod deleted_work;

@@ -44,6 +44,9 @@ pub static LABS: &[&Lab] = &[
     &super::matmul_race::LAB,
     // TPU
     &super::systolic::LAB,
+    &super::compilers::FUSION,
+    &super::compilers::LAB,
+    &super::compilers::CACHE,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {

@@ -2,6 +2,7 @@
 
 pub mod chips;
 pub mod formats;
+pub mod fusion;
 pub mod occupancy;
 pub mod offload;
 pub mod quantity;

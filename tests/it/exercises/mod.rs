@@ -3,6 +3,7 @@
 
 mod banks;
 mod coalescing;
+mod compilers;
 mod first_kernel;
 mod grids;
 mod matmul_gpu;
@@ -34,6 +35,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("coalescing", coalescing::reference),
     ("shared-memory", shared_memory::reference),
     ("matmul-gpu", matmul_gpu::reference),
+    ("compilers", compilers::reference),
 ];
 
 /// A launch as a reference sees it.
