@@ -168,11 +168,18 @@ impl Lab {
     /// Reads `key=value` words, as on the command line.
     pub fn parse_params<S: AsRef<str>>(&self, words: &[S]) -> Result<Params> {
         let mut given = Values::new();
-        for word in words.iter().map(S::as_ref) {
+        let mut words = words.iter().map(S::as_ref).peekable();
+        while let Some(word) = words.next() {
             let Some((name, typed)) = word.split_once('=') else {
                 bail!("write parameters as key=value, with no spaces around `=`; got `{word}`");
             };
-            if given.insert(name.to_owned(), self.param(name)?.parse(typed)?).is_some() {
+            // The shell splits `memory=80 GB` in two.
+            let param = self.param(name)?;
+            let is_number = matches!(param.kind, Kind::Int { .. } | Kind::Float { .. });
+            let unit =
+                words.next_if(|it| is_number && parse_quantity(&format!("{typed} {it}")).is_ok());
+            let typed = format!("{typed} {}", unit.unwrap_or_default());
+            if given.insert(name.to_owned(), param.parse(typed.trim_end())?).is_some() {
                 bail!("`{name}` is given twice");
             }
         }

@@ -47,6 +47,9 @@ pub static LABS: &[&Lab] = &[
     &super::compilers::FUSION,
     &super::compilers::LAB,
     &super::compilers::CACHE,
+    // Choosing
+    &super::sizing::LAB,
+    &super::chip_table::LAB,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {

@@ -38,6 +38,16 @@ pub enum ChipKind {
     Tpu,
 }
 
+impl ChipKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            ChipKind::Cpu => "cpu",
+            ChipKind::Gpu => "gpu",
+            ChipKind::Tpu => "tpu",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Group {
     citation: Citation,

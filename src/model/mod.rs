@@ -7,3 +7,4 @@ pub mod occupancy;
 pub mod offload;
 pub mod quantity;
 pub mod roofline;
+pub mod sizing;
