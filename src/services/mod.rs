@@ -3,4 +3,6 @@
 
 pub mod http;
 
+pub mod oauth;
+
 pub mod secret;
