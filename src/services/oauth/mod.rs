@@ -1,6 +1,7 @@
 //! An OAuth 2.0 authorisation server, and the token check that an API makes.
 
 mod authorize;
+pub mod flows;
 mod form;
 mod issuer;
 mod page;

@@ -18,5 +18,5 @@ pub(super) fn proves(verifier: &str, expected: &str) -> bool {
     let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
     (43..=128).contains(&verifier.len())
         && verifier.bytes().all(is_unreserved)
-        && secret::matches(&challenge(verifier), expected)
+        && secret::matches(challenge(verifier), expected)
 }

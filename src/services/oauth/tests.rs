@@ -180,7 +180,8 @@ async fn a_bad_exchange_gets_the_error_that_the_rfc_names() {
 #[tokio::test]
 async fn basic_credentials_are_form_decoded_and_exclude_any_others() {
     let site = Site::new();
-    for (pair, posted, status) in [("job:s+e", "", 200), ("job:s+e", "s e", 400), ("job", "", 401)] {
+    for (pair, posted, status) in [("job:s+e", "", 200), ("job:s+e", "s e", 400), ("job", "", 401)]
+    {
         let call = Call::post(format!("{}/token", site.issuer.url))
             .header("authorization", format!("Basic {}", BASE64_STANDARD.encode(pair)))
             .form(&[("grant_type", "client_credentials"), ("client_secret", posted)]);

@@ -71,11 +71,14 @@ fn authenticate<'a>(
     let failed = || Refusal::new("invalid_client", "the client's id or secret is missing or wrong");
     let (named, posted) = (form.optional("client_id")?, form.optional("client_secret")?);
     let mut values = headers.get_all(AUTHORIZATION).iter();
-    let basic = values.next().map(|value| basic_credentials(value).ok_or_else(failed)).transpose()?;
+    let basic =
+        values.next().map(|value| basic_credentials(value).ok_or_else(failed)).transpose()?;
     let (id, given) = match &basic {
         None => (named.ok_or_else(failed)?, posted),
         Some((id, _))
-            if posted.is_some() || values.next().is_some() || named.is_some_and(|name| name != id) =>
+            if posted.is_some()
+                || values.next().is_some()
+                || named.is_some_and(|name| name != id) =>
         {
             return Err(Refusal::new("invalid_request", "authenticate in one way, as one client"));
         }
