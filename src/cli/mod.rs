@@ -6,6 +6,7 @@ mod kernel;
 mod lab;
 mod list;
 mod output;
+mod progress;
 mod tutor;
 
 use std::path::PathBuf;
@@ -72,6 +73,9 @@ enum Command {
     Kernel(kernel::Arguments),
     /// Judge a WGSL file as the tutor would, at a kernel step
     Grade(grade::Arguments),
+    /// Export, import or reset your progress
+    #[command(subcommand)]
+    Progress(progress::Command),
     #[command(hide = true)]
     Worker,
 }
@@ -120,6 +124,7 @@ pub fn main() -> ExitCode {
         Some(Command::Lab(arguments)) => lab::run(&options, &arguments),
         Some(Command::Grade(arguments)) => grade::run(&options, &arguments),
         Some(Command::Kernel(arguments)) => kernel::run(&options, &arguments),
+        Some(Command::Progress(command)) => progress::run(&options, &command),
         Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),
     };
     match result {

@@ -30,6 +30,11 @@ impl Output {
         print(&(serde_json::to_string(value)? + "\n"))
     }
 
+    /// For the contents of a file, which are the same in any terminal.
+    pub fn verbatim(&self, text: &str) -> Result<()> {
+        print(text)
+    }
+
     pub fn complain(&self, message: &str) {
         let lines: Vec<Line> =
             self.viewport.glyphs.prose(message).split('\n').map(Line::from).collect();

@@ -9,11 +9,11 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::problem::{File, Location, Problem, printable};
+use crate::model::id::{LONGEST_ID, is_id};
 use crate::report::{Value, closest, did_you_mean};
 
 const FORMAT: i64 = 1;
 const MOST_PROBLEMS: usize = 50;
-pub(super) const LONGEST_ID: usize = 64;
 
 /// Parses `file` and hands its top level to `read`. Gives the problems in line order.
 pub(super) fn read_file<T>(
@@ -75,10 +75,6 @@ fn has_known_format(top: &Table) -> bool {
         _ => {}
     }
     true
-}
-
-pub(super) fn is_id_letter(letter: char) -> bool {
-    matches!(letter, 'a'..='z' | '0'..='9' | '-' | '_')
 }
 
 /// Reads every item, even after one fails, so that each reports its own problems.
@@ -158,11 +154,9 @@ impl<'a> Field<'a> {
         Some(self.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
-    /// Ids become file names, also on systems that ignore case.
     pub fn id(self) -> Option<String> {
         let id = self.text()?;
-        let is_safe =
-            id.len() <= LONGEST_ID && id.chars().all(is_id_letter) && !id.starts_with(['-', '_']);
+        let is_safe = is_id(&id);
         let wanted = format!("1 to {LONGEST_ID} lower-case letters, digits, `-` or `_`");
         self.must_be(is_safe.then_some(id), &wanted, "Start with a letter or digit: `my-topic`.")
     }

@@ -32,7 +32,12 @@ struct Kind {
 }
 
 const KINDS: &[Kind] = &[
-    Kind { word: "read", what: "a read step", keys: &[], read: |_, _| Some(StepKind::Read) },
+    Kind {
+        word: "read",
+        what: "a read step",
+        keys: &["summary"],
+        read: |_, _| Some(StepKind::Read),
+    },
     Kind {
         word: "quiz",
         what: "a quiz step",
@@ -143,6 +148,7 @@ impl StepReader<'_> {
         let text = step.require("text").and_then(Field::text);
         let hints = read_all(step.list("hints"), Field::text);
         let explanation = step.get("explanation").and_then(Field::text);
+        let shows_summary = step.get("summary").and_then(Field::flag).unwrap_or(false);
         let kind = (kind?.read)(&step, self.stock)?;
         let id = id?;
         Some(Step {
@@ -151,6 +157,7 @@ impl StepReader<'_> {
             text: text?,
             hints: hints?,
             explanation,
+            shows_summary,
             needs: Vec::new(),
             hash: hash(&step, &kind),
             kind,

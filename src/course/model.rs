@@ -64,6 +64,8 @@ pub struct Step {
     pub hints: Vec<String>,
     /// The explained answer, offered after the last hint.
     pub explanation: Option<String>,
+    /// The learner's own summary follows the text.
+    pub shows_summary: bool,
     /// `lesson/step` ids of steps that this one builds on.
     pub needs: Vec<String>,
     /// Changes when what the step says or asks changes, and not when it moves or is reformatted.

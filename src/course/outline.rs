@@ -1,8 +1,9 @@
 //! Reading `course.toml`. Whatever is sound in it is kept, so a slip there hides no lesson.
 
-use super::fields::{Field, LONGEST_ID, Table, is_id_letter, read_file};
+use super::fields::{Field, Table, read_file};
 use super::folder::Folder;
 use super::problem::{Location, Problem};
+use crate::model::id::{LONGEST_ID, is_id_letter};
 
 pub(super) struct Outline {
     pub id: String,

@@ -2,7 +2,7 @@
 
 use super::LabStep;
 use super::condition::look_up;
-use crate::report::{Value, Values};
+use crate::report::{Value, Values, literal_markdown};
 
 pub(super) enum Piece<'a> {
     Text(&'a str),
@@ -101,12 +101,8 @@ impl LabStep {
 
 /// A learner or a driver may have written `text`, so it must not be read as Markdown.
 fn push_literally(markdown: &mut String, text: &str, in_code: bool) {
-    for letter in text.chars() {
-        match letter {
-            _ if letter.is_control() => markdown.push(' '),
-            '`' if in_code => markdown.push('\''),
-            _ if !in_code && "\\`*_[]<>#|~&".contains(letter) => markdown.extend(['\\', letter]),
-            _ => markdown.push(letter),
-        }
-    }
+    markdown.push_str(&match in_code {
+        true => text.replace(char::is_control, " ").replace('`', "'"),
+        false => literal_markdown(text),
+    });
 }

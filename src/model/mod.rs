@@ -3,6 +3,7 @@
 pub mod chips;
 pub mod formats;
 pub mod fusion;
+pub mod id;
 pub mod occupancy;
 pub mod offload;
 pub mod quantity;

@@ -70,7 +70,7 @@ fn merge(folder: &Path, paths: &[PathBuf], own: Option<&Path>) -> io::Result<Opt
     Ok(Some(merged))
 }
 
-fn write_durably(path: &Path, text: &[u8]) -> io::Result<()> {
+pub(super) fn write_durably(path: &Path, text: &[u8]) -> io::Result<()> {
     let draft = path.with_extension("tmp");
     let write = || {
         let mut file = File::create_new(&draft)?;

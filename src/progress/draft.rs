@@ -33,7 +33,8 @@ impl Draft {
 
     /// The file's text, if someone else has changed it. A fault is reported once.
     pub fn news(&mut self) -> Result<Option<String>> {
-        let found = self.path.is_file().then(|| self.read().map_err(|error| error.to_string()));
+        let found =
+            self.path.is_file().then(|| read(&self.path).map_err(|error| error.to_string()));
         if found == self.seen {
             return Ok(None);
         }
@@ -47,12 +48,6 @@ impl Draft {
         text.transpose().with_context(|| {
             format!("cannot use {}, which your next edit will set aside", self.path.display())
         })
-    }
-
-    fn read(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        fs::File::open(&self.path)?.take(MOST_FILE_BYTES).read_to_end(&mut bytes)?;
-        Ok(bytes)
     }
 
     /// Call `news` first, so that a save from elsewhere is not replaced unseen.
@@ -75,10 +70,31 @@ impl Draft {
         replace_file(&path, text.as_bytes()).map(|()| path)
     }
 
-    fn free_backup_path(&self) -> PathBuf {
-        let paths = (1..).map(|number| self.path.with_extension(format!("backup-{number}.wgsl")));
-        paths.into_iter().find(|path| !path.exists()).expect("the numbers never end")
+    pub(super) fn has_backup(&self, text: &str) -> bool {
+        let mut backups = self.backup_paths().take_while(|path| path.exists());
+        backups
+            .any(|path| path.is_file() && read(&path).is_ok_and(|bytes| bytes == text.as_bytes()))
     }
+
+    /// Of a draft that is a link, only the link goes.
+    pub(super) fn remove(&self) -> Result<()> {
+        fs::remove_file(&self.path)
+            .with_context(|| format!("cannot remove {}", self.path.display()))
+    }
+
+    fn backup_paths(&self) -> impl Iterator<Item = PathBuf> {
+        (1..).map(|number| self.path.with_extension(format!("backup-{number}.wgsl")))
+    }
+
+    fn free_backup_path(&self) -> PathBuf {
+        self.backup_paths().find(|path| !path.exists()).expect("the numbers never end")
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(MOST_FILE_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 #[cfg(test)]

@@ -1,10 +1,13 @@
 //! One event, and its line in a file.
 
+use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::model::id::{LONGEST_ID, is_id};
 use crate::report::Values;
 
 const VERSION: u64 = 1;
@@ -16,6 +19,26 @@ pub struct StepKey {
     pub step: String,
 }
 
+impl StepKey {
+    /// Ids name a draft's folders and file, so one from outside must pass this first.
+    pub(super) fn check(&self) -> Result<()> {
+        for (name, id) in [("course", &self.course), ("lesson", &self.lesson), ("step", &self.step)]
+        {
+            ensure!(
+                is_id(id),
+                "its `{name}` must be 1 to {LONGEST_ID} lower-case letters, digits, `-` or `_`"
+            );
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for StepKey {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", self.lesson, self.step)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Happening {
@@ -24,8 +47,11 @@ pub enum Happening {
         text: String,
         correct: bool,
     },
+    /// Recorded when it is made, and again with the metrics that settle it.
     Prediction {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        result: Option<Values>,
     },
     /// Hints are numbered from 1.
     Hint {
@@ -80,6 +106,17 @@ impl Event {
             hash: hash.to_owned(),
             happening,
         }
+    }
+
+    /// A copy of an event that `reset` cleared, `rank` microseconds after it.
+    pub fn restored_after(&self, reset: &Event, rank: u64) -> Event {
+        let id = format!("{}~{}", self.origin(), reset.id);
+        Event { id, time: reset.time.saturating_add(rank), ..self.clone() }
+    }
+
+    /// The id that an event shares with its restored copies.
+    pub fn origin(&self) -> &str {
+        self.id.split_once('~').map_or(&self.id, |(origin, _)| origin)
     }
 
     pub fn order(&self) -> (u64, &str) {

@@ -20,6 +20,8 @@ pub struct StepRecord {
     /// Each answer and whether it was right, oldest first.
     pub answers: Vec<(String, bool)>,
     pub prediction: Option<String>,
+    /// The metrics that settled the prediction.
+    pub prediction_result: Option<Values>,
     /// The number of the furthest hint shown.
     pub hints: usize,
     pub solution_shown: bool,
@@ -42,7 +44,9 @@ impl StepRecord {
         match event.happening.clone() {
             Happening::Visit => {}
             Happening::Answer { text, correct } => self.answers.push((text, correct)),
-            Happening::Prediction { text } => self.prediction = Some(text),
+            Happening::Prediction { text, result } => {
+                (self.prediction, self.prediction_result) = (Some(text), result);
+            }
             Happening::Hint { number } => self.hints = self.hints.max(number),
             Happening::SolutionShown => self.solution_shown = true,
             Happening::Skip => self.skipped = !self.done,
@@ -154,6 +158,11 @@ impl History {
     pub fn step(&self, key: &StepKey) -> &StepRecord {
         static UNSEEN: LazyLock<StepRecord> = LazyLock::new(StepRecord::default);
         self.steps.get(key).map_or(&UNSEEN, |step| &step.record)
+    }
+
+    /// The step's latest reset and everything after it.
+    pub fn current(&self, key: &StepKey) -> &[Event] {
+        self.steps.get(key).map_or(&[], Step::current)
     }
 
     pub fn last_visit(&self) -> Option<&StepKey> {

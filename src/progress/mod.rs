@@ -3,11 +3,15 @@
 mod compact;
 mod draft;
 mod event;
+mod export;
 mod history;
 mod reader;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod transfer;
+#[cfg(test)]
+mod transfer_tests;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -17,8 +21,10 @@ use etcetera::BaseStrategy;
 
 pub use draft::Draft;
 pub use event::{Happening, StepKey};
+pub use export::{Export, SavedDraft};
 pub use history::{Run, StepRecord};
 pub use settings::{Settings, replace_file};
+pub use transfer::Imported;
 
 use event::Event;
 use history::History;

@@ -10,7 +10,7 @@ use super::event::{Event, Record};
 
 /// How the name of a file ends while a process may still append to it.
 pub(super) const OPEN_ENDING: &str = ".open.jsonl";
-const LARGEST_FILE_MIB: u64 = 64;
+pub(super) const LARGEST_FILE_MIB: u64 = 64;
 const MOST_PASSES: usize = 16;
 
 pub(super) fn is_open(path: &Path) -> bool {

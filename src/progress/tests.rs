@@ -35,7 +35,7 @@ fn happening(kind: usize, number: usize) -> Happening {
     match kind {
         0 => Happening::Visit,
         1 => Happening::Answer { text, correct: number == 0 },
-        2 => Happening::Prediction { text },
+        2 => Happening::Prediction { text, result: None },
         3 => Happening::Hint { number },
         4 => Happening::SolutionShown,
         5 => Happening::Skip,

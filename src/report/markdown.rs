@@ -22,6 +22,19 @@ pub fn markdown(text: &str, width: usize, glyphs: Glyphs) -> Vec<Line> {
     clip_all(page.lines, width)
 }
 
+/// Markdown that shows `text` as it is, on one line.
+pub fn literal_markdown(text: &str) -> String {
+    let mut markdown = String::new();
+    for letter in text.chars() {
+        match letter {
+            _ if letter.is_control() => markdown.push(' '),
+            _ if "\\`*_[]<>#|~&".contains(letter) => markdown.extend(['\\', letter]),
+            _ => markdown.push(letter),
+        }
+    }
+    markdown
+}
+
 /// What a list item or a quote puts to the left of its lines.
 struct Margin {
     first: Option<Line>,

@@ -26,7 +26,7 @@ pub use canvas::Canvas;
 pub use figure::*;
 pub use glyphs::Glyphs;
 pub use highlight::highlight;
-pub use markdown::markdown;
+pub use markdown::{literal_markdown, markdown};
 pub use number::{format_bytes, format_count, format_number, format_seconds, format_short_count};
 pub use styled::{Hue, Line, Span, Style, beside, plain_text, text_width};
 pub use suggest::{closest, did_you_mean};

@@ -54,6 +54,10 @@ pub fn judge_prediction(
         let came_true = chosen.is_some_and(|outcome| outcome.when.holds(metrics, params));
         foresight.came_true = Some(came_true);
         foresight.outcome = Some(outcome.text.clone());
+        // A choice such as "never" comes true when there is no number to show.
+        if value.is_absent() {
+            foresight.result = outcome.text.clone();
+        }
     } else if let (true, Ok(guess), Some(actual)) =
         (prediction.choices.is_empty(), read_prediction(prediction, guess), value.as_number())
     {
@@ -86,7 +90,23 @@ fn compare_numbers(guess: f64, actual: f64, is_count: bool) -> (bool, String) {
 
 impl Tutor {
     pub fn predict(&mut self, at: StepRef, guess: &str) {
-        self.log(at, Happening::Prediction { text: guess.trim().to_owned() });
+        self.log(at, Happening::Prediction { text: guess.trim().to_owned(), result: None });
+    }
+
+    /// Keeps the first result at the lesson's own settings with the prediction, since later runs
+    /// push it out of the step's record.
+    pub fn settle_prediction(
+        &mut self,
+        at: StepRef,
+        step: &LabStep,
+        params: &Params,
+        metrics: &Values,
+    ) {
+        let record = self.record(at);
+        let is_due = record.prediction_result.is_none() && *params == step.params;
+        if let Some(text) = record.prediction.clone().filter(|_| is_due) {
+            self.log(at, Happening::Prediction { text, result: Some(metrics.clone()) });
+        }
     }
 
     pub fn has_reached(&self, at: StepRef, goal: &Goal) -> bool {

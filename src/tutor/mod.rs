@@ -5,6 +5,7 @@ mod experiment;
 mod help;
 mod quiz;
 mod route;
+mod summary;
 
 use std::path::PathBuf;
 

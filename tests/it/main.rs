@@ -11,6 +11,7 @@ mod grade;
 #[cfg(unix)]
 mod journey;
 mod kernel;
+mod progress;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -101,4 +101,11 @@ impl Activity for Reading {
     fn obey(&mut self, command: &Command, _visit: &mut Visit) -> Result<Flow> {
         Ok(if *command == Command::Confirm { Flow::Next } else { Flow::Ignored })
     }
+
+    fn write(&self, document: &mut Document, at: StepRef, tutor: &Tutor) {
+        if tutor.step(at).shows_summary {
+            document.gap();
+            document.markdown(&tutor.summary());
+        }
+    }
 }

@@ -159,6 +159,7 @@ impl LabActivity {
     fn finish(&mut self, report: Report, visit: &mut Visit) {
         let previous = visit.tutor.finish_run(visit.at, &self.step, &self.params, &report.metrics);
         let as_opened = self.as_opened.clone().unwrap_or_else(|| report.metrics.clone());
+        visit.tutor.settle_prediction(visit.at, &self.step, &self.params, &as_opened);
         self.finished = Some(Finished { params: self.params.clone(), report, as_opened, previous });
     }
 
