@@ -9,6 +9,7 @@ pub mod fibonacci;
 pub mod fusion;
 pub mod matmul;
 pub mod multiply_add;
+pub mod network;
 mod pool;
 pub mod scaling;
 pub mod stream;

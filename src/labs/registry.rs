@@ -42,6 +42,8 @@ pub static LABS: &[&Lab] = &[
     &super::roofline::LAB,
     &super::chip_roofline::LAB,
     &super::matmul_race::LAB,
+    &super::networks::LAB,
+    &super::batch_sweep::LAB,
     // TPU
     &super::systolic::LAB,
     &super::compilers::FUSION,

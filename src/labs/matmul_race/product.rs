@@ -67,7 +67,7 @@ impl Product {
         Ok(if tiled.compute.median < top.compute.median { tiled } else { top })
     }
 
-    fn on_rung(&self, device: &Device, rung: Rung, budget: Duration) -> Result<Lap> {
+    pub fn on_rung(&self, device: &Device, rung: Rung, budget: Duration) -> Result<Lap> {
         let (trip, c) = time_rung(device, rung, self.shape, &self.a, &self.b, budget)?;
         let compute = Timing { median: trip.total() - trip.copying(), ..trip.run };
         Ok(Lap { compute, copying: trip.copying(), error: self.check(&device.adapter.name, &c)? })

@@ -7,6 +7,7 @@ mod compilers;
 mod first_kernel;
 mod grids;
 mod matmul_gpu;
+mod networks;
 mod reductions;
 mod shared_memory;
 mod warps;
@@ -36,6 +37,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("shared-memory", shared_memory::reference),
     ("matmul-gpu", matmul_gpu::reference),
     ("compilers", compilers::reference),
+    ("networks", networks::reference),
 ];
 
 /// A launch as a reference sees it.
