@@ -47,6 +47,8 @@ launches = [{ name = "64", threads = [64, 64], buffers = { a = "random:4096", ou
     pub fn main() {
         let learner = Learner::new();
         kernel_step(&Learner::new());
+        full_size_array("256x256", "n=256,k=256");
+        full_size_array("256x256, overlap", "n=512,k=512,overlap=true");
         let first_frame = |_| {
             let start = Instant::now();
             let mut session = learner.open(&["open", "branching"]);
@@ -92,15 +94,7 @@ launches = [{ name = "64", threads = [64, 64], buffers = { a = "random:4096", ou
             ("16x16", "rows=16,cols=16,m=16,n=16,k=16"),
             ("128x128", "rows=128,cols=128,m=128,n=128,k=128"),
         ] {
-            learner.write("bench/bench.toml", format!("{LESSON_HEAD}[[step]]\nid='a'\nkind='lab'\ntext='x'\nlab='systolic'\nparams={{{params}}}"));
-            let mut session = learner.open(&[
-                "--course",
-                learner.home.path().join("bench").to_str().unwrap(),
-                "open",
-                "bench",
-            ]);
-            session.send("r");
-            session.wait_for("paused");
+            let mut session = open_systolic(&learner, params);
             let mut most = 0;
             while !session.screen().contains("Enter explain") {
                 let before = session.written.len();
@@ -117,6 +111,36 @@ launches = [{ name = "64", threads = [64, 64], buffers = { a = "random:4096", ou
                 15.0,
             );
         }
+    }
+
+    fn open_systolic(learner: &Learner, params: &str) -> Session {
+        let step = "[[step]]\nid='a'\nkind='lab'\ntext='x'\nlab='systolic'";
+        learner.write("bench/bench.toml", format!("{LESSON_HEAD}{step}\nparams={{{params}}}"));
+        let course = learner.home.path().join("bench");
+        let mut session = learner.open(&["--course", course.to_str().unwrap(), "open", "bench"]);
+        session.send("r");
+        session.wait_for("paused");
+        session
+    }
+
+    /// A batch of 256 on TPU v1's array: a jump to the end, then steps back and forwards again.
+    fn full_size_array(name: &str, weights: &str) {
+        let learner = Learner::new();
+        let mut session = open_systolic(&learner, &format!("rows=256,cols=256,m=256,{weights}"));
+        let mut press = |key: &str| {
+            while session.pump(Duration::from_millis(3)) {}
+            let (before, start) = (session.screen(), Instant::now());
+            session.send(key);
+            session.wait_until("the next frame", |session| session.screen() != before);
+            milliseconds(start)
+        };
+        show(&format!("jump to the last cycle, {name}"), press("G"), "ms", 250.0);
+        for (way, key) in [("back", "\x1b[D"), ("forwards", "\x1b[C")] {
+            let steps: Vec<f64> = (0..300).map(|_| press(key)).collect();
+            let what = format!("step {way}, 99th percentile, {name}");
+            show(&what, percentile(&steps, 0.99), "ms", 16.0);
+        }
+        show(&format!("peak resident memory, {name}"), peak_megabytes(&session), "MB", 20.0);
     }
 
     /// A naive 64x64x64 matrix product: checking it, and stepping through it both ways.

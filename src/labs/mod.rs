@@ -42,6 +42,8 @@ mod sizing;
 mod stride;
 mod systolic;
 mod three_chips;
+mod tpu_roofline;
+mod tpu_v1;
 mod turns;
 mod variants;
 mod vector_add;

@@ -7,7 +7,14 @@ use crate::report::Value;
 use crate::sim::matrix::Matrix;
 
 pub const MATRIX: Kind = Kind::List { example: "[[1, 2], [3, 4]]" };
-const LARGEST_ENTRY: i64 = 99;
+pub const LARGEST_ENTRY: i64 = 99;
+
+/// What a typed matrix may hold.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub longest_side: usize,
+    pub largest_entry: i64,
+}
 
 /// The parameters `a`, `b`, `m`, `n` and `k`, checked against one another.
 pub struct Operands {
@@ -18,10 +25,10 @@ pub struct Operands {
 }
 
 impl Operands {
-    pub fn read(lab: &Lab, params: &Params, longest_side: usize) -> Result<Operands> {
+    pub fn read(lab: &Lab, params: &Params, limits: Limits) -> Result<Operands> {
         let typed = |name| {
             let value = params.get(name);
-            (!value.is_absent()).then(|| matrix(name, value, longest_side)).transpose()
+            (!value.is_absent()).then(|| matrix(name, value, limits)).transpose()
         };
         let (a, b) = (typed("a")?, typed("b")?);
         if let (Some(a), Some(b)) = (&a, &b) {
@@ -47,7 +54,8 @@ impl Operands {
     }
 }
 
-pub fn matrix(name: &str, value: &Value, longest_side: usize) -> Result<Matrix> {
+pub fn matrix(name: &str, value: &Value, limits: Limits) -> Result<Matrix> {
+    let Limits { longest_side, largest_entry } = limits;
     let rows: Option<Vec<&[Value]>> =
         value.as_list().and_then(|rows| rows.iter().map(Value::as_list).collect());
     let rows = rows.with_context(|| format!("`{name}` must be rows, such as [[1, 2], [3, 4]]"))?;
@@ -64,11 +72,11 @@ pub fn matrix(name: &str, value: &Value, longest_side: usize) -> Result<Matrix> 
             "row {index} of `{name}` has length {length}, but row 0 has {cols}"
         );
         for entry in *row {
-            let whole = entry.as_int().filter(|n| (-LARGEST_ENTRY..=LARGEST_ENTRY).contains(n));
+            let whole = entry.as_int().filter(|n| (-largest_entry..=largest_entry).contains(n));
             entries.push(whole.with_context(|| {
                 let shown: String = entry.typed().chars().take(20).collect();
                 format!(
-                    "`{name}` takes whole numbers from -{LARGEST_ENTRY} to {LARGEST_ENTRY}, \
+                    "`{name}` takes whole numbers from -{largest_entry} to {largest_entry}, \
                      not `{shown}`"
                 )
             })?);

@@ -52,6 +52,8 @@ pub static LABS: &[&Lab] = &[
     // Choosing
     &super::sizing::LAB,
     &super::chip_table::LAB,
+    &super::tpu_roofline::LAB,
+    &super::tpu_v1::LAB,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {

@@ -20,10 +20,23 @@ pub struct Point {
     pub rate: f64,
 }
 
+#[derive(Clone, Copy)]
+pub struct Units {
+    pub intensity: &'static str,
+    /// Its size in operations a second, and its name.
+    pub rate: (f64, &'static str),
+}
+
 /// Eleven rows. A point that a logarithmic axis cannot hold is in the key, and not in the plot.
 pub fn roof_plot(caption: &Caption, roof: Roof, points: &[Point]) -> Figure {
+    let rate = if roof.peak >= 1e13 { (1e12, "TFLOP/s") } else { (1e9, "GFLOP/s") };
+    roof_plot_in(Units { intensity: "FLOP/byte", rate }, caption, roof, points)
+}
+
+/// For a chip whose work is not counted in FLOPs.
+pub fn roof_plot_in(units: Units, caption: &Caption, roof: Roof, points: &[Point]) -> Figure {
     let points = &points[..points.len().min(MOST_POINTS)];
-    let mut plot = Plot::around(roof, points);
+    let mut plot = Plot::around(roof, points, units);
     plot.axes();
     plot.roof();
     plot.points(points);
@@ -46,11 +59,11 @@ struct Plot {
     decades: (i32, i32),
     /// The rate on the bottom row. The peak is on the top one.
     lowest: f64,
-    unit: (f64, &'static str),
+    units: Units,
 }
 
 impl Plot {
-    fn around(roof: Roof, points: &[Point]) -> Plot {
+    fn around(roof: Roof, points: &[Point], units: Units) -> Plot {
         let drawn = || points.iter().filter(|point| point.is_drawable());
         let intensities = || drawn().map(|point| point.intensity);
         // The least range is wide, so that the axes keep still as a learner moves a kernel.
@@ -63,7 +76,7 @@ impl Plot {
             roof,
             decades,
             lowest: drawn().map(|point| point.rate).fold(foot, f64::min),
-            unit: if roof.peak >= 1e13 { (1e12, "TFLOP/s") } else { (1e9, "GFLOP/s") },
+            units,
         }
     }
 
@@ -85,7 +98,7 @@ impl Plot {
     }
 
     fn axes(&mut self) {
-        let (scale, unit) = self.unit;
+        let (scale, unit) = self.units.rate;
         let mut labels = vec![String::new(); ROWS];
         let top = self.roof.peak.log10().floor() as i32;
         for power in self.lowest.log10().ceil() as i32..=top {
@@ -109,7 +122,8 @@ impl Plot {
                 free = self.canvas.text(start, ROWS + 1, &label, Style::DIM) + 1;
             }
         }
-        self.canvas.text(free + 1, ROWS + 1, "FLOP/byte (log scales)", Style::DIM);
+        let title = format!("{} (log scales)", self.units.intensity);
+        self.canvas.text(free + 1, ROWS + 1, &title, Style::DIM);
         let ridge = format!("▲ ridge at {}", format_number(self.roof.ridge()));
         self.canvas.text(KEY, ROWS, &ridge, Style::ACCENT);
         self.canvas.text(self.column(self.roof.ridge()), ROWS, "▲", Style::ACCENT);
@@ -138,13 +152,13 @@ impl Plot {
     }
 
     fn key(&mut self, points: &[Point]) {
-        let (scale, unit) = self.unit;
+        let (scale, unit) = self.units.rate;
         let mut entry = |row, name: Line, intensity: &str, rate: &str, style| {
             let name = name.clipped(WIDEST_NAME + 2).padded(WIDEST_NAME + 2);
             self.canvas.line(KEY, row, &name.with(format!("{intensity:>9} {rate:>8}"), style));
         };
         if !points.is_empty() {
-            entry(0, Line::default(), "FLOP/byte", unit, Style::DIM);
+            entry(0, Line::default(), self.units.intensity, unit, Style::DIM);
         }
         for ((point, letter), row) in points.iter().zip('a'..).zip(1..) {
             let name = Line::styled(format!("{letter} "), Style::STRONG);

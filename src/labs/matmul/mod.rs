@@ -6,7 +6,7 @@ mod view;
 
 use anyhow::{Result, bail};
 
-use super::operands::{self, MATRIX, Operands};
+use super::operands::{self, LARGEST_ENTRY, Limits, MATRIX, Operands};
 use super::{Action, Body, Interactive, Kind, Lab, Metric, Param, Params, Place, Setup};
 use crate::report::{
     Caption, Control, ControlKey, Frame, Position, Report, Source, Table, Value, Viewport,
@@ -16,6 +16,7 @@ use crate::sim::matrix::{Matrix, Spot};
 
 /// A, B and C all fit on the smallest screen.
 const LONGEST_SIDE: usize = 5;
+const LIMITS: Limits = Limits { longest_side: LONGEST_SIDE, largest_entry: LARGEST_ENTRY };
 
 pub static LAB: Lab = Lab {
     name: "matmul",
@@ -65,7 +66,7 @@ struct Stepper {
 }
 
 fn open(params: &Params, _: &Setup) -> Result<Box<dyn Interactive>> {
-    let Operands { a, b, sizes: [m, n, k] } = Operands::read(&LAB, params, LONGEST_SIDE)?;
+    let Operands { a, b, sizes: [m, n, k] } = Operands::read(&LAB, params, LIMITS)?;
     let seed = params.int("seed") as u64;
     let cells = match params.text("cells") {
         "shuffled" => Cells::Shuffled,
@@ -121,7 +122,7 @@ impl Stepper {
 
     /// When one matrix is retyped and the other no longer fits it, the other becomes random.
     fn press(&mut self, key: ControlKey, reply: &str) -> Result<()> {
-        let typed = |name| operands::matrix(name, &operands::typed_rows(reply), LONGEST_SIDE);
+        let typed = |name| operands::matrix(name, &operands::typed_rows(reply), LIMITS);
         let [m, n, k] = self.sizes();
         match key {
             ControlKey::Char('a') => {

@@ -131,6 +131,9 @@ impl Grid<'_> {
             let text = if is_followed { format!("{} ◆", number(sum)) } else { number(sum) };
             self.canvas.text(x + 3, y + 1, &text, if is_followed { SUM.bold() } else { SUM });
         }
+        if let Some(spare) = scene.array.spare(spot) {
+            self.ending_at(x + self.pitch.0 - 2, y - 1, &format!("({})", number(spare)), WEIGHT);
+        }
         let has_cell_below = spot.0 + 1 < scene.plan.rows;
         let falling = match phase {
             Phase::Load(tick) => {

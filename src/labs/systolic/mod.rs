@@ -5,6 +5,7 @@ mod cells;
 mod heat;
 mod matrices;
 mod narration;
+mod rounding;
 mod scene;
 mod session;
 mod settings;
@@ -15,6 +16,8 @@ mod tests;
 use super::operands::MATRIX;
 use super::{Body, Kind, Lab, Metric, Param, Place};
 use crate::sim::systolic::Dataflow;
+
+pub use summary::{batch_axis, swept_batches};
 
 const LONGEST_SIDE: i64 = 1 << 20;
 
@@ -48,6 +51,13 @@ pub static LAB: Lab = Lab {
             "row and column of the output to follow",
         ),
         Param::int("seed", 0, u32::MAX as i64, "1", "picks the random matrices"),
+        Param::new("overlap", Kind::Bool, "false", "load the next tile while this one works"),
+        Param::new(
+            "format",
+            Kind::Choice(&["exact", "bf16"]),
+            "exact",
+            "bf16 takes entries up to 999, rounds them, and adds in f32",
+        ),
     ],
     metrics: &[
         Metric::simulated("cycles", "", "cycles from start to finish"),
@@ -60,6 +70,14 @@ pub static LAB: Lab = Lab {
         Metric::simulated("wrong_cells", "", "wrong entries of C"),
         Metric::simulated("followed_value", "", "value of the followed output"),
         Metric::simulated("followed_cycle", "", "cycle that finishes the followed output"),
+        Metric::simulated("load_cycles", "", "cycles spent waiting for a tile"),
+        Metric::simulated("activation_reads", "", "values of A read"),
+        Metric::simulated("weight_reads", "", "values of B read"),
+        Metric::simulated("accumulator_reads", "", "partial sums read back"),
+        Metric::simulated("buffer_reads", "", "reads from all buffers"),
+        Metric::simulated("buffer_writes", "", "sums written to the accumulators"),
+        Metric::simulated("followed_error", Metric::SHARE, "followed output's error in bf16"),
+        Metric::simulated("bf16_sum_error", Metric::SHARE, "the same with sums in bf16 too"),
     ],
     place: Place::Screen,
     body: Body::Interactive(|params, _| {

@@ -19,7 +19,7 @@ pub fn followed(scene: &Scene, width: usize) -> Line {
         let text = format!("is row {i} of A times column {j} of B. It starts in cycle {start}.");
         return head.with(text, Style::DIM).clipped(width);
     }
-    let total: f32 = terms.iter().filter_map(|term| term.factors).map(|(x, y)| x * y).sum();
+    let total = scene.job.add_up(terms.iter().map(Term::product));
     let expected = scene.job.expected(scene.follow);
     let (verdict, style) = match scene.plan.k - terms.len() {
         0 if total != expected => (format!(", but it should be {}", number(expected)), Style::BAD),
@@ -82,12 +82,15 @@ fn finished(scene: &Scene) -> String {
             counted((plan.m * plan.n) as u64, "place"),
         );
     }
+    let traffic = scene.array.traffic();
     format!(
-        "{} took {} on {}, so the array was {} busy.",
+        "{} took {} on {}, so the array was {} busy. Buffers: {}, {}.",
         counted(plan.macs(), "multiply-add"),
         counted(plan.cycles(), "cycle"),
         counted(plan.cells() as u64, "cell"),
         percent(plan.utilisation()),
+        counted(traffic.reads(), "read"),
+        counted(traffic.writes, "write"),
     )
 }
 
@@ -95,6 +98,7 @@ fn running(scene: &Scene) -> String {
     let (plan, fold) = (scene.plan, &scene.moment.fold);
     let (left, above) = operands(scene);
     let tile = if fold.index > 0 { "The next tile of " } else { "" };
+    let has_next = fold.index + 1 < plan.folds();
     let action = match (scene.moment.phase, plan.stage(&scene.moment)) {
         (Phase::Load(tick), _) if tick + 1 == plan.rows => {
             format!("{tile}{above} is in place, one number to a cell, and stays there.")
@@ -103,6 +107,16 @@ fn running(scene: &Scene) -> String {
             format!("{tile}{above} shifts down a row. No cell can multiply while it loads.")
         }
         (Phase::Unload(_), _) => "The sums shift down a row to get out. No cell multiplies.".into(),
+        (Phase::Compute(0), _) if plan.overlaps() && fold.index > 0 => {
+            "The corner cell swaps in its spare, and the next fold starts.".into()
+        }
+        (Phase::Compute(tick), _) if plan.overlaps() && has_next && tick < plan.rows => {
+            if tick < plan.stream() {
+                format!("The next tile of {above} shifts into the spares as work goes on.")
+            } else {
+                format!("This fold has no more of {left}, and the next must wait for its tile.")
+            }
+        }
         _ if scene.array.busy() == 0 => "No cell has a pair to multiply in this cycle.".into(),
         (Phase::Compute(0), _) if plan.is_in_step() => {
             format!("The first value of {left} enters the corner cell and meets one of {above}.")
@@ -129,7 +143,11 @@ fn arrivals(scene: &Scene) -> String {
     let leaving = |col| scene.job.destination(&scene.moment.fold, col, scene.moment.phase);
     let outputs: Vec<_> = (0..scene.plan.cols).filter_map(leaving).collect();
     let Some(&(i, j)) = outputs.first() else { return String::new() };
-    match (outputs.len(), scene.is_finished((i, j))) {
+    let finished = outputs.iter().filter(|output| scene.is_finished(**output)).count();
+    if (1..outputs.len()).contains(&finished) {
+        return format!(" {} sums come out, {finished} of them finished.", outputs.len());
+    }
+    match (outputs.len(), finished > 0) {
         (1, true) => {
             format!(
                 " C[{i},{j}] = {} comes out.",

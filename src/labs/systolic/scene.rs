@@ -2,7 +2,9 @@
 
 use super::camera::{Detail, View};
 use super::{cells, heat, matrices, narration, summary};
-use crate::report::{Canvas, Hue, Line, Style, Viewport, format_count, format_number, wrap};
+use crate::report::{
+    Canvas, Figure, Hue, Line, Style, Viewport, format_count, format_number, wrap,
+};
 use crate::sim::systolic::{Array, Job, Matrix, Moment, Plan, Spot};
 
 /// Values that move right, values that came from above, and sums.
@@ -132,7 +134,7 @@ impl<'a> Scene<'a> {
         line.clipped(width.saturating_sub(1)).padded(width).then(busy)
     }
 
-    /// The stages of this fold, a block for each cycle when there is room.
+    /// The stages of this pass, a block for each cycle when there is room.
     fn timeline(&self) -> Line {
         let plan = self.plan;
         let mut fold = String::new();
@@ -144,12 +146,12 @@ impl<'a> Scene<'a> {
         let stages: Vec<_> = plan.stages().into_iter().filter(|stage| stage.1 > 0).collect();
         let labels: usize = stages.iter().map(|(stage, _)| stage.word().len() + 4).sum();
         let width = self.viewport.width.min(WIDEST_PROSE).saturating_sub(fold.len());
-        let room = width.saturating_sub(labels).min(plan.fold_cycles());
+        let room = width.saturating_sub(labels).min(plan.pass_cycles());
         let mut elapsed = self.moment.offset + usize::from(self.has_started());
         let mut line = Line::default();
         for (stage, cycles) in stages {
             let is_now = self.has_started() && stage == plan.stage(&self.moment);
-            let blocks = (cycles * room / plan.fold_cycles()).max(1);
+            let blocks = (cycles * room / plan.pass_cycles()).max(1);
             let done = (elapsed.min(cycles) * blocks).div_ceil(cycles);
             elapsed = elapsed.saturating_sub(cycles);
             line.push(stage.word(), if is_now { Style::STRONG } else { Style::DIM });
@@ -170,6 +172,7 @@ pub struct Panel {
 fn title(plan: &Plan) -> Line {
     Line::styled(format!("{} array", shape(plan.rows, plan.cols)), Style::STRONG)
         .with(format!(", {}", plan.dataflow.name()), Style::PLAIN)
+        .with(if plan.overlaps() { ", overlap" } else { "" }, Style::PLAIN)
 }
 
 /// In place of the animation.
@@ -183,5 +186,6 @@ pub fn too_large(plan: &Plan, viewport: Viewport) -> Vec<Line> {
     ];
     let width = viewport.width.min(WIDEST_PROSE);
     let spaced = |line| wrap(line, width).into_iter().chain([Line::default()]);
-    paragraphs.iter().flat_map(spaced).collect()
+    let sweep = Figure::from(summary::batches(plan)).lines(viewport);
+    paragraphs.iter().flat_map(spaced).chain(sweep).collect()
 }

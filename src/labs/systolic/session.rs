@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::camera::Camera;
 use super::scene::{self, Scene};
-use super::settings::{self, LONGEST_TYPED_SIDE, Settings};
+use super::settings::{self, Settings};
 use super::summary;
 use crate::labs::{Action, Interactive, operands};
 use crate::report::{Control, ControlKey, Frame, Position, Report, Viewport};
@@ -30,6 +30,10 @@ impl Session {
             "this run is too long to check with a skew of your own; \
              leave `skew` empty, or use a smaller array and matrices"
         );
+        ensure!(
+            settings.plan.is_in_step() || !settings.plan.overlap,
+            "`overlap` swaps weights in time with the right skew; leave `skew` empty to use it"
+        );
         let replay = settings.job().map(|job| Replay::new(Array::new(Arc::new(job))));
         let viewport = Cell::new(Viewport::SMALLEST);
         Ok(Session { settings, replay, camera: Camera::default(), viewport })
@@ -41,14 +45,20 @@ impl Session {
     }
 
     fn controls(&self) -> Vec<Control> {
-        let dataflow = Control::new('d', "dataflow");
-        let Some(scene) = self.scene() else { return vec![dataflow] };
+        let plan = &self.settings.plan;
+        let mut design = vec![Control::new('d', "dataflow")];
+        if plan.can_overlap() && plan.is_in_step() {
+            design.push(Control::new('v', "overlap"));
+        }
+        let Some(scene) = self.scene() else { return design };
         let mut controls = self.camera.controls(&scene);
         controls.extend([
             Control::new('f', "follow next"),
             Control::new('a', "edit A, B").asking("Rows of A, such as 1 2; 3 4"),
             Control::new('b', "edit A, B").asking("Rows of B, such as 1 2; 3 4"),
-            dataflow,
+        ]);
+        controls.extend(design);
+        controls.extend([
             Control::new('r', "randomise"),
             Control::new('o', "pick output").asking("Row and column of C to follow, such as 0 2"),
         ]);
@@ -63,19 +73,20 @@ impl Session {
     }
 
     fn press(&mut self, key: ControlKey, reply: &str) -> Result<()> {
-        let plan = &self.settings.plan;
+        let (plan, limits) = (&self.settings.plan, settings::limits(self.settings.is_bf16));
         match key {
             ControlKey::Char('a') => {
-                let a = operands::matrix("A", &operands::typed_rows(reply), LONGEST_TYPED_SIDE)?;
+                let a = operands::matrix("A", &operands::typed_rows(reply), limits)?;
                 self.restart(|settings| settings.set_a(a))?;
             }
             ControlKey::Char('b') => {
-                let b = operands::matrix("B", &operands::typed_rows(reply), LONGEST_TYPED_SIDE)?;
+                let b = operands::matrix("B", &operands::typed_rows(reply), limits)?;
                 self.restart(|settings| settings.set_b(b))?;
             }
             ControlKey::Char('d') => {
                 self.restart(|settings| settings.plan.dataflow = settings.plan.dataflow.next())?;
             }
+            ControlKey::Char('v') => self.restart(|settings| settings.plan.overlap ^= true)?,
             ControlKey::Char('r') => self.restart(|settings| {
                 (settings.a, settings.b) = (None, None);
                 settings.seed += 1;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::LAB;
 use crate::labs::Params;
-use crate::labs::operands::Operands;
+use crate::labs::operands::{LARGEST_ENTRY, Limits, Operands};
 use crate::report::Value;
 use crate::sim::systolic::{Dataflow, Job, Matrix, Plan, Spot};
 
@@ -14,9 +14,11 @@ const MOST_WORK_ANIMATED: f64 = 4e8;
 const MOST_WORK_CHECKED: f64 = 5e6;
 /// In each of A, B and C.
 const MOST_ENTRIES: u64 = 512 * 512;
-/// With these limits every sum stays below 2^24, and so is exact in `f32`.
+/// With these limits every sum outside bf16 stays below 2^24, and so is exact in `f32`.
 const LONGEST_SUM: usize = 100_000;
-pub const LONGEST_TYPED_SIDE: usize = 64;
+const LONGEST_TYPED_SIDE: usize = 64;
+/// bf16 holds every whole number up to 256, so only larger ones show any rounding.
+const LARGEST_BF16_ENTRY: i64 = 999;
 const LONGEST_DELAY: usize = 1024;
 
 #[derive(Clone)]
@@ -27,18 +29,26 @@ pub struct Settings {
     pub b: Option<Matrix>,
     pub seed: u64,
     pub follow: Spot,
+    pub is_bf16: bool,
+}
+
+pub fn limits(is_bf16: bool) -> Limits {
+    let largest_entry = if is_bf16 { LARGEST_BF16_ENTRY } else { LARGEST_ENTRY };
+    Limits { longest_side: LONGEST_TYPED_SIDE, largest_entry }
 }
 
 impl Settings {
     pub fn read(params: &Params) -> Result<Settings> {
-        let Operands { a, b, sizes } = Operands::read(&LAB, params, LONGEST_TYPED_SIDE)?;
+        let is_bf16 = params.text("format") == "bf16";
+        let Operands { a, b, sizes } = Operands::read(&LAB, params, limits(is_bf16))?;
         let dataflow = Dataflow::from_code(params.text("dataflow")).context("unknown dataflow")?;
         let mut plan = Plan::new((params.size("rows"), params.size("cols")), sizes, dataflow);
         if !params.get("skew").is_absent() {
             plan.skew = skew(params.get("skew"), plan.rows)?;
         }
+        plan.overlap = params.flag("overlap");
         let follow = output(params.get("follow"), &plan)?;
-        Ok(Settings { plan, a, b, seed: params.int("seed") as u64, follow })
+        Ok(Settings { plan, a, b, seed: params.int("seed") as u64, follow, is_bf16 })
     }
 
     /// Takes a new A. A typed B that no longer fits gives way to a random one.
@@ -66,15 +76,28 @@ impl Settings {
         self.work() <= MOST_WORK_CHECKED
     }
 
-    /// The matrices, unless the run is too large to animate.
+    /// The matrices as the array gets them, unless the run is too large to animate.
     pub fn job(&self) -> Option<Job> {
+        self.unrounded().map(|job| if self.is_bf16 { job.rounded_to_bf16() } else { job })
+    }
+
+    fn random(&self, (rows, cols): Spot, largest: i8, seed: u64) -> Matrix {
+        if !self.is_bf16 {
+            return Matrix::random(rows, cols, 1..=largest, seed);
+        }
+        let mut random = fastrand::Rng::with_seed(seed);
+        // These keep three digits when they are rounded.
+        Matrix::from_fn(rows, cols, |_| random.i16(100..=997).into())
+    }
+
+    pub fn unrounded(&self) -> Option<Job> {
         let Plan { m, n, k, .. } = self.plan;
         let fits = |(rows, cols): Spot| rows as u64 * cols as u64 <= MOST_ENTRIES;
         let is_small = [(m, k), (k, n), (m, n)].into_iter().all(fits) && k <= LONGEST_SUM;
         (is_small && self.work() <= MOST_WORK_ANIMATED).then(|| Job {
             plan: self.plan.clone(),
-            a: self.a.clone().unwrap_or_else(|| Matrix::random(m, k, 1..=9, self.seed)),
-            b: self.b.clone().unwrap_or_else(|| Matrix::random(k, n, 1..=3, !self.seed)),
+            a: self.a.clone().unwrap_or_else(|| self.random((m, k), 9, self.seed)),
+            b: self.b.clone().unwrap_or_else(|| self.random((k, n), 3, !self.seed)),
         })
     }
 }

@@ -35,6 +35,9 @@ fn frames_look_as_they_should() {
         ("output_stationary", "dataflow=os", 2, Glyphs::Unicode),
         ("folds", "rows=4 cols=4 m=5 n=5 k=6 dataflow=is", 23, Glyphs::Unicode),
         ("numbers", "rows=8 cols=8 m=8 n=8 k=8", 17, Glyphs::Unicode),
+        ("overlap", "m=3 n=6 k=6 overlap=true", 8, Glyphs::Unicode),
+        ("bf16", "rows=2 cols=2 m=2 n=2 k=2 format=bf16", 4, Glyphs::Unicode),
+        ("too_large", "rows=256 cols=256 m=32 n=4096 k=4096 overlap=true", 0, Glyphs::Unicode),
         ("heat_map", "rows=128 cols=128 m=90 n=128 k=128", 290, Glyphs::Unicode),
     ];
     for (name, words, cycle, glyphs) in cases {
@@ -51,6 +54,28 @@ fn the_report_reads_the_real_product() {
     }
     let unskewed = open(&format!("{WORKED} skew=[0,0,0]"), 0).report();
     assert_eq!(unskewed.metrics["wrong_cells"], Value::Int(9));
+}
+
+#[test]
+fn the_overlap_key_saves_cycles_and_no_traffic() {
+    let mut lab = open("m=3 n=6 k=6", 0);
+    let names = ["cycles", "load_cycles", "buffer_reads", "buffer_writes", "wrong_cells"];
+    let read = |lab: &dyn Interactive| names.map(|name| lab.report().metrics[name].as_int());
+    assert_eq!(read(&*lab), [40, 12, 90, 36, 0].map(Some));
+    press(&mut *lab, 'v', "").unwrap();
+    assert_eq!(read(&*lab), [19, 3, 90, 36, 0].map(Some));
+}
+
+#[test]
+fn bf16_errors_are_against_the_numbers_as_given() {
+    let metrics = open("a=[[257,1]] b=[[1],[1]] format=bf16", 0).report().metrics;
+    assert_eq!(metrics["followed_value"], Value::Int(257));
+    assert_eq!(metrics["followed_error"], Value::Float(1.0 / 258.0));
+    assert_eq!(metrics["bf16_sum_error"], Value::Float(2.0 / 258.0));
+    for dataflow in ["ws", "os", "is"] {
+        let long = open(&format!("k=500 format=bf16 dataflow={dataflow}"), 0).report().metrics;
+        assert_eq!(long["wrong_cells"], Value::Int(0), "sums past 2^24 round, and are not wrong");
+    }
 }
 
 #[test]
@@ -76,6 +101,9 @@ fn bad_parameters_name_their_cause() {
         ("a=[1,2]", "`a` must be rows"),
         ("skew=[0,1]", "each of the 3 rows"),
         ("skew=[0,0,0] m=1000000", "too long to check"),
+        ("skew=[0,0,0] overlap=true", "leave `skew` empty"),
+        ("a=[[257]]", "from -99 to 99"),
+        ("a=[[1000]] format=bf16", "from -999 to 999"),
         ("follow=[0,3]", "a column from 0 to 2"),
     ];
     for (words, cause) in cases {
@@ -86,9 +114,10 @@ fn bad_parameters_name_their_cause() {
 
 #[test]
 fn the_largest_sizes_report_without_animating() {
-    for array in ["rows=1 cols=1", "rows=1024 cols=1024"] {
+    for array in ["rows=1 cols=1", "rows=1024 cols=1024", "rows=1 cols=64 overlap=true"] {
         let lab = open(&format!("{array} m=1048576 n=1048576 k=1048576"), u64::MAX);
-        assert_eq!(lab.frame(Viewport::SMALLEST).position, None);
+        let frame = lab.frame(Viewport::SMALLEST);
+        assert!(frame.position.is_none() && frame.lines.len() <= Viewport::SMALLEST.height);
         assert_eq!(lab.report().metrics["macs"], Value::Int(1 << 60));
     }
     let tpu = open("rows=256 cols=256 m=256 n=256 k=256", 0);
@@ -141,10 +170,11 @@ proptest! {
     fn any_keys_at_any_size_give_a_whole_frame(
         [rows, cols, m, n, k] in prop::array::uniform5(prop_oneof![1..6_usize, 1..40_usize]),
         (width, height) in prop_oneof![Just((78, 20)), (78..200_usize, 20..60_usize)],
+        design in prop::sample::select(vec!["", "overlap=true", "format=bf16"]),
         presses in prop::collection::vec(any::<(prop::sample::Index, u64)>(), 1..10),
     ) {
         let viewport = Viewport { width, height, ..Viewport::SMALLEST };
-        let mut lab = open(&format!("rows={rows} cols={cols} m={m} n={n} k={k}"), 0);
+        let mut lab = open(&format!("rows={rows} cols={cols} m={m} n={n} k={k} {design}"), 0);
         for (choice, cycle) in presses {
             let last = lab.frame(viewport).position.unwrap().last;
             lab.act(&Action::Seek(cycle % (last + 1))).unwrap();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Fold, Job, Phase, Spot};
+use super::{Dataflow, Fold, Job, Phase, Spot, Traffic};
 use crate::sim::replay::Step;
 
 /// A number or nothing. Nothing is a NaN, so that a whole row updates in vector instructions.
@@ -53,13 +53,31 @@ pub struct Array {
     sums: Vec<Register>,
     /// C, in the accumulators under the array, which add up the folds.
     outputs: Vec<Register>,
+    /// The next tile, column by column. Empty unless folds overlap.
+    spares: Vec<Register>,
+    from_left: u64,
+    from_above: u64,
+    sums_read: u64,
+    sums_written: u64,
 }
 
 impl Array {
     pub fn new(job: Arc<Job>) -> Array {
         let empty = vec![Register::EMPTY; job.plan.cells()];
         let outputs = vec![Register::EMPTY; job.plan.m * job.plan.n];
-        Array { job, cycle: 0, inputs: empty.clone(), weights: empty.clone(), sums: empty, outputs }
+        Array {
+            cycle: 0,
+            inputs: empty.clone(),
+            weights: empty.clone(),
+            spares: if job.plan.overlaps() { empty.clone() } else { Vec::new() },
+            sums: empty,
+            outputs,
+            from_left: 0,
+            from_above: 0,
+            sums_read: 0,
+            sums_written: 0,
+            job,
+        }
     }
 
     pub fn job(&self) -> &Arc<Job> {
@@ -75,6 +93,21 @@ impl Array {
         let at = row * self.job.plan.cols + col;
         let (input, weight) = (self.inputs[at].get(), self.weights[at].get());
         Cell { input, weight, sum: self.sums[at].get() }
+    }
+
+    /// The part of the next tile that is in this cell.
+    pub fn spare(&self, (row, col): Spot) -> Option<f32> {
+        self.spares.get(col * self.job.plan.rows + row)?.get()
+    }
+
+    /// What has crossed the edges so far.
+    pub fn traffic(&self) -> Traffic {
+        let (activation_reads, weight_reads) = match self.job.plan.dataflow {
+            Dataflow::Input => (self.from_above, self.from_left),
+            _ => (self.from_left, self.from_above),
+        };
+        let (accumulator_reads, writes) = (self.sums_read, self.sums_written);
+        Traffic { activation_reads, weight_reads, accumulator_reads, writes }
     }
 
     /// What has reached an entry of C so far.
@@ -99,14 +132,18 @@ impl Array {
         // Whatever wraps round from the end of a row is overwritten at the left edge.
         self.inputs.copy_within(..job.plan.cells() - 1, 1);
         for row in 0..job.plan.rows {
-            self.inputs[row * cols] = Register::holding(job.left_edge(fold, row, tick));
+            let input = job.left_edge(fold, row, tick);
+            self.inputs[row * cols] = Register::holding(input);
+            self.from_left += u64::from(input.is_some());
         }
         if job.plan.holds_sums() {
-            shift_down(&mut self.weights, cols, |col| {
-                job.top_edge(fold, col, Phase::Compute(tick))
-            });
+            let top = |col| job.top_edge(fold, col, Phase::Compute(tick));
+            self.from_above += shift_down(&mut self.weights, cols, top);
         } else {
-            let starts = |col| col < fold.cols.len() && job.place_in_stream(tick, col).is_some();
+            let starts = |col| {
+                let (fold, tick) = job.plan.wave(fold, tick, col);
+                col < fold.cols.len() && job.place_in_stream(tick, col).is_some()
+            };
             shift_down(&mut self.sums, cols, |col| starts(col).then_some(0.0));
         }
         for ((sum, input), weight) in self.sums.iter_mut().zip(&self.inputs).zip(&self.weights) {
@@ -114,21 +151,43 @@ impl Array {
         }
     }
 
+    /// The front of a fold's wave swaps that fold's tile in. The next tile shifts down just
+    /// behind it, through the spares that it has freed.
+    fn load_spares(&mut self, fold: &Fold, tick: usize) {
+        let plan = &self.job.plan;
+        for (col, spares) in self.spares.chunks_mut(plan.rows).enumerate() {
+            let (wave, own_tick) = plan.wave(fold, tick, col);
+            let Some(front) = own_tick.checked_sub(col).filter(|row| *row < plan.rows) else {
+                continue;
+            };
+            if wave.index > 0 {
+                self.weights[front * plan.cols + col] = spares[front];
+            }
+            let top = |_| self.job.top_edge(fold, col, Phase::Compute(tick));
+            self.from_above += shift_down(&mut spares[..=front], 1, top);
+        }
+    }
+
     fn collect(&mut self, fold: &Fold, phase: Phase) {
         let plan = &self.job.plan;
         for (col, sum) in self.sums[plan.cells() - plan.cols..].iter().enumerate() {
             if let Some((i, j)) = self.job.destination(fold, col, phase) {
-                self.outputs[i * plan.n + j].add(*sum);
+                let output = &mut self.outputs[i * plan.n + j];
+                self.sums_read += u64::from(output.get().is_some());
+                self.sums_written += 1;
+                output.add(*sum);
             }
         }
     }
 }
 
-fn shift_down(registers: &mut [Register], cols: usize, top: impl Fn(usize) -> Option<f32>) {
+/// Returns how many values entered at the top.
+fn shift_down(registers: &mut [Register], cols: usize, top: impl Fn(usize) -> Option<f32>) -> u64 {
     registers.copy_within(..registers.len() - cols, cols);
     for (col, register) in registers[..cols].iter_mut().enumerate() {
         *register = Register::holding(top(col));
     }
+    registers[..cols].iter().filter_map(|register| register.get()).count() as u64
 }
 
 impl Step for Array {
@@ -148,9 +207,11 @@ impl Step for Array {
         }
         match phase {
             Phase::Load(_) => {
-                shift_down(&mut self.weights, cols, |col| self.job.top_edge(fold, col, phase));
+                let top = |col| self.job.top_edge(fold, col, phase);
+                self.from_above += shift_down(&mut self.weights, cols, top);
             }
             Phase::Compute(tick) => {
+                self.load_spares(fold, tick);
                 self.compute(fold, tick);
                 self.collect(fold, phase);
             }
@@ -163,6 +224,6 @@ impl Step for Array {
     }
 
     fn bytes(&self) -> usize {
-        (3 * self.sums.len() + self.outputs.len()) * size_of::<Register>()
+        (3 * self.sums.len() + self.spares.len() + self.outputs.len()) * size_of::<Register>()
     }
 }

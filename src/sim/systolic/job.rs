@@ -1,5 +1,7 @@
 //! A plan with its matrices: what the buffers feed to the array's edges, and where results go.
 
+use half::bf16;
+
 use super::{Dataflow, Fold, Matrix, Phase, Plan, Spot};
 
 #[derive(Clone, Debug)]
@@ -17,9 +19,24 @@ pub struct Term {
     pub factors: Option<(f32, f32)>,
 }
 
+impl Term {
+    pub fn product(&self) -> f32 {
+        self.factors.map_or(0.0, |(x, y)| x * y)
+    }
+}
+
 impl Job {
+    /// As the buffers of a bf16 array hold it. Products and sums stay in `f32`.
+    pub fn rounded_to_bf16(self) -> Job {
+        let round = |matrix: &Matrix| {
+            Matrix::from_fn(matrix.rows, matrix.cols, |at| bf16::from_f32(matrix[at]).to_f32())
+        };
+        Job { a: round(&self.a), b: round(&self.b), plan: self.plan }
+    }
+
     /// The value that enters `row` from the left in this tick of computing.
     pub fn left_edge(&self, fold: &Fold, row: usize, tick: usize) -> Option<f32> {
+        let (fold, tick) = self.plan.wave(fold, tick, row);
         let down = fold.rows.clone().nth(row)?;
         let time = self.place_in_stream(tick, self.plan.skew[row])?;
         Some(match self.plan.dataflow {
@@ -35,6 +52,11 @@ impl Job {
             Phase::Load(tick) => self.held(fold, (self.plan.rows.checked_sub(tick + 1)?, col)),
             Phase::Compute(tick) if self.plan.holds_sums() => {
                 Some(self.b[(self.place_in_stream(tick, col)?, fold.cols.clone().nth(col)?)])
+            }
+            Phase::Compute(tick) if self.plan.overlaps() => {
+                let (fold, tick) = self.plan.wave(fold, tick, col);
+                let next = Some(fold.index + 1).filter(|next| *next < self.plan.folds())?;
+                self.top_edge(&self.plan.fold(next), col, Phase::Load(tick.checked_sub(col)?))
             }
             _ => None,
         }
@@ -56,13 +78,18 @@ impl Job {
     /// The entry of C that takes whatever leaves the bottom of `col`. It goes by the clock alone,
     /// as hardware does, which is why a wrong skew gives a wrong product.
     pub fn destination(&self, fold: &Fold, col: usize, phase: Phase) -> Option<Spot> {
-        let across = fold.cols.clone().nth(col)?;
         let last_row = self.plan.rows - 1;
-        let time = |tick| self.place_in_stream(tick, last_row + col);
-        match (self.plan.dataflow, phase) {
-            (Dataflow::Weight, Phase::Compute(tick)) => Some((time(tick)?, across)),
-            (Dataflow::Input, Phase::Compute(tick)) => Some((across, time(tick)?)),
-            (_, Phase::Unload(tick)) => Some((fold.rows.clone().nth(last_row - tick)?, across)),
+        match phase {
+            Phase::Compute(tick) if !self.plan.holds_sums() => {
+                let (fold, tick) = self.plan.wave(fold, tick, last_row + col);
+                let across = fold.cols.clone().nth(col)?;
+                let time = self.place_in_stream(tick, last_row + col)?;
+                let holds_weights = self.plan.dataflow == Dataflow::Weight;
+                Some(if holds_weights { (time, across) } else { (across, time) })
+            }
+            Phase::Unload(tick) => {
+                fold.rows.clone().nth(last_row - tick).zip(fold.cols.clone().nth(col))
+            }
             _ => None,
         }
     }
@@ -74,9 +101,10 @@ impl Job {
             let moment = self.plan.moment(cycle);
             let factors = || {
                 let Phase::Compute(tick) = moment.phase else { return None };
-                let other = self.held(&moment.fold, (row, col));
+                let (fold, tick) = self.plan.wave(&moment.fold, tick, row + col);
+                let other = self.held(&fold, (row, col));
                 let other = other.unwrap_or_else(|| self.b[(term, output.1)]);
-                Some((self.left_edge(&moment.fold, row, tick - col)?, other))
+                Some((self.left_edge(&fold, row, tick - col)?, other))
             };
             Term { cycle, factors: factors() }
         })
@@ -84,6 +112,16 @@ impl Job {
 
     /// An entry of the product, by the definition.
     pub fn expected(&self, (i, j): Spot) -> f32 {
-        (0..self.plan.k).map(|term| self.a[(i, term)] * self.b[(term, j)]).sum()
+        self.add_up((0..self.plan.k).map(|term| self.a[(i, term)] * self.b[(term, j)]))
+    }
+
+    /// Adds an output's products fold by fold, so that they round as they do in the array.
+    pub fn add_up(&self, products: impl Iterator<Item = f32>) -> f32 {
+        let in_a_fold = if self.plan.holds_sums() { self.plan.k } else { self.plan.rows };
+        let (mut products, mut total) = (products.peekable(), 0.0);
+        while products.peek().is_some() {
+            total += products.by_ref().take(in_a_fold).sum::<f32>();
+        }
+        total
     }
 }

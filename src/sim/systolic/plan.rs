@@ -47,6 +47,8 @@ pub struct Plan {
     pub dataflow: Dataflow,
     /// The cycles that each row's input waits. Only 0, 1, 2, … keeps it in step.
     pub skew: Vec<usize>,
+    /// Each cell has a spare register, into which the next tile loads. It needs the right skew.
+    pub overlap: bool,
 }
 
 /// One pass through the array, for a tile of the held matrix.
@@ -85,15 +87,16 @@ impl Stage {
 /// Where a cycle falls in the timetable.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
+    /// Of folds that overlap, the latest to start.
     pub fold: Fold,
     pub phase: Phase,
-    /// Cycles of this fold that came before.
+    /// Cycles of this pass that came before.
     pub offset: usize,
 }
 
 impl Plan {
     pub fn new((rows, cols): Spot, [m, n, k]: [usize; 3], dataflow: Dataflow) -> Plan {
-        Plan { rows, cols, m, n, k, dataflow, skew: (0..rows).collect() }
+        Plan { rows, cols, m, n, k, dataflow, skew: (0..rows).collect(), overlap: false }
     }
 
     pub fn cells(&self) -> usize {
@@ -106,6 +109,16 @@ impl Plan {
 
     pub fn holds_sums(&self) -> bool {
         self.dataflow == Dataflow::Output
+    }
+
+    /// Whether there is a later tile to load, and so anything for spare registers to hide.
+    pub fn can_overlap(&self) -> bool {
+        let (height, width) = self.held();
+        !self.holds_sums() && (height > self.rows || width > self.cols)
+    }
+
+    pub fn overlaps(&self) -> bool {
+        self.overlap && self.can_overlap()
     }
 
     /// The size of the held matrix as it lies on the array.
@@ -126,7 +139,7 @@ impl Plan {
         }
     }
 
-    fn folds_down(&self) -> u64 {
+    pub(super) fn folds_down(&self) -> u64 {
         self.held().0.div_ceil(self.rows) as u64
     }
 
@@ -146,7 +159,7 @@ impl Plan {
         }
     }
 
-    fn load_cycles(&self) -> usize {
+    pub(super) fn load_cycles(&self) -> usize {
         if self.holds_sums() { 0 } else { self.rows }
     }
 
@@ -155,16 +168,37 @@ impl Plan {
         self.skew.iter().copied().fold(self.rows - 1, usize::max) + self.cols - 1
     }
 
-    fn compute_cycles(&self) -> usize {
+    /// The cycles from a fold's first multiply-add to its last sum leaving.
+    pub(super) fn wave_cycles(&self) -> usize {
         self.stream() + self.crossing()
+    }
+
+    /// The cycles between the starts of two folds. One that overlaps waits only for its own tile
+    /// to load, and for the inputs before it to enter.
+    pub fn period(&self) -> usize {
+        if self.overlaps() { self.stream().max(self.rows) } else { self.fold_cycles() }
+    }
+
+    /// A pass starts and ends with an idle array: it is one fold, or all of them if they overlap.
+    pub fn passes(&self) -> u64 {
+        if self.overlaps() { 1 } else { self.folds() }
+    }
+
+    fn compute_cycles(&self) -> usize {
+        let later_folds = if self.overlaps() { self.folds() as usize - 1 } else { 0 };
+        later_folds * self.period() + self.wave_cycles()
+    }
+
+    pub fn pass_cycles(&self) -> usize {
+        self.rows + self.compute_cycles()
     }
 
     /// Every fold shifts the held tile once: in before computing, or out after it.
     pub fn fold_cycles(&self) -> usize {
-        self.rows + self.compute_cycles()
+        self.rows + self.wave_cycles()
     }
 
-    /// The length of each stage of a fold, in order. Some are zero.
+    /// The length of each stage of a pass, in order. Some are zero.
     pub fn stages(&self) -> [(Stage, usize); 5] {
         let compute = self.compute_cycles();
         let fill = self.crossing().min(compute.div_ceil(2));
@@ -188,7 +222,14 @@ impl Plan {
     }
 
     pub fn cycles(&self) -> u64 {
-        self.folds() * self.fold_cycles() as u64
+        self.passes() * self.pass_cycles() as u64
+    }
+
+    /// The cycles in which inputs wait for a tile to load.
+    pub fn waiting_cycles(&self) -> u64 {
+        let later =
+            if self.overlaps() { self.period() - self.stream() } else { self.load_cycles() };
+        self.load_cycles() as u64 + (self.folds() - 1) * later as u64
     }
 
     pub fn unload_cycles(&self) -> u64 {
@@ -212,26 +253,29 @@ impl Plan {
 
     /// Cycles count from 1.
     pub fn moment(&self, cycle: u64) -> Moment {
-        let length = self.fold_cycles() as u64;
+        let length = self.pass_cycles() as u64;
         let offset = ((cycle - 1) % length) as usize;
         let phase = match offset.checked_sub(self.load_cycles()) {
             None => Phase::Load(offset),
             Some(tick) if tick < self.compute_cycles() => Phase::Compute(tick),
             Some(tick) => Phase::Unload(tick - self.compute_cycles()),
         };
-        Moment { fold: self.fold((cycle - 1) / length), phase, offset }
+        let fold = self.fold((cycle - 1) / length);
+        let Phase::Compute(tick) = phase else { return Moment { fold, phase, offset } };
+        let (fold, tick) = self.wave(&fold, tick, 0);
+        Moment { fold, phase: Phase::Compute(tick), offset }
     }
 
-    /// How many cells multiply in this cycle.
-    pub fn busy(&self, moment: &Moment) -> usize {
-        let Phase::Compute(tick) = moment.phase else { return 0 };
-        let in_row = |row: usize| {
-            let other = if self.holds_sums() { row } else { self.skew[row] };
-            let front = (tick + 1).saturating_sub(self.skew[row].max(other));
-            let back = (tick + 1).saturating_sub(self.skew[row].min(other) + self.stream());
-            front.min(moment.fold.cols.len()).saturating_sub(back)
-        };
-        (0..moment.fold.rows.len()).map(in_row).sum()
+    /// The fold that holds the cells `lag` moves from the corner at this tick of `fold`, and its
+    /// own tick. Only folds that overlap share the array.
+    pub(super) fn wave(&self, fold: &Fold, tick: usize, lag: usize) -> (Fold, usize) {
+        if !self.overlaps() {
+            return (fold.clone(), tick);
+        }
+        let period = self.period() as u64;
+        let clock = fold.index * period + tick as u64;
+        let index = (clock.saturating_sub(lag as u64) / period).min(self.folds() - 1);
+        (self.fold(index), (clock - index * period) as usize)
     }
 
     /// The cycle and the cell in which `C[i,j]` gains the term that has this index along `k`.
@@ -244,7 +288,7 @@ impl Plan {
         let fold = (across / self.cols) as u64 * self.folds_down() + (down / self.rows) as u64;
         let (row, col) = (down % self.rows, across % self.cols);
         let offset = self.load_cycles() + time + row + col;
-        (fold * self.fold_cycles() as u64 + offset as u64 + 1, (row, col))
+        (fold * self.period() as u64 + offset as u64 + 1, (row, col))
     }
 
     /// The cycle in which the last part of an output leaves the array.
@@ -258,14 +302,15 @@ impl Plan {
 
     /// The cell whose sum register holds part of an output after this cycle.
     pub fn whereabouts(&self, output: Spot, cycle: u64) -> Option<Spot> {
-        let moment = (cycle > 0).then(|| self.moment(cycle))?;
-        let first_term = if self.holds_sums() { 0 } else { moment.fold.rows.start };
-        let (began, (row, col)) = self.meeting(output, first_term);
-        let age = cycle.checked_sub(began).filter(|_| self.moment(began).fold == moment.fold)?;
-        let fallen = match moment.phase {
-            Phase::Unload(tick) => tick + 1,
-            _ if self.holds_sums() => 0,
-            _ => age as usize,
+        let (began, (row, col)) = self.meeting(output, 0);
+        let age = cycle.checked_sub(began)?;
+        let fallen = if self.holds_sums() {
+            let moment =
+                Some(self.moment(cycle)).filter(|it| it.fold == self.moment(began).fold)?;
+            if let Phase::Unload(tick) = moment.phase { tick + 1 } else { 0 }
+        } else {
+            let period = self.period() as u64;
+            (age - (age / period).min(self.folds_down() - 1) * period) as usize
         };
         (row + fallen < self.rows).then_some((row + fallen, col))
     }

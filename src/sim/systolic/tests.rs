@@ -49,13 +49,44 @@ fn inputs_that_enter_together_give_a_wrong_product() {
     }
 }
 
+#[test]
+fn overlap_hides_a_load_behind_as_many_inputs_as_the_array_has_rows() {
+    let plan = |m| Plan { overlap: true, ..Plan::new((4, 4), [m, 8, 8], Dataflow::Weight) };
+    assert_eq!([1, 3, 4, 9].map(|m| plan(m).waiting_cycles()), [13, 7, 4, 4]);
+    // Once the first wave has crossed, no cell rests until the last one leaves.
+    let mut array = start(plan(4), 3);
+    let busy: Vec<usize> = std::iter::from_fn(|| array.step().then(|| array.busy())).collect();
+    assert_eq!((busy.len(), &busy[10..20]), (26, &[16; 10][..]));
+}
+
+#[test]
+fn a_square_of_129_fills_a_quarter_of_four_tiles() {
+    let plan = Plan::new((128, 128), [1, 129, 129], Dataflow::Weight);
+    assert_eq!((plan.folds(), (plan.mapping_efficiency() * 1000.0).round()), (4, 254.0));
+}
+
+#[test]
+fn bf16_rounds_the_operands_and_not_the_sums() {
+    let (a, b) = (Matrix::from_fn(1, 300, |_| 259.0), Matrix::from_fn(300, 1, |_| 257.0));
+    let job = Job { plan: Plan::new((7, 1), [1, 1, 300], Dataflow::Weight), a, b };
+    let mut array = Array::new(Arc::new(job.rounded_to_bf16()));
+    while array.step() {}
+    // Ties go to the even neighbour. The total needs more bits than a bf16 has.
+    assert_eq!(array.output((0, 0)), Some(260.0 * 256.0 * 300.0));
+}
+
 fn plans() -> impl Strategy<Value = Plan> {
-    ((1..6_usize, 1..6_usize), [1..9_usize, 1..9_usize, 1..9_usize], 0..3_usize)
-        .prop_map(|(array, sizes, dataflow)| Plan::new(array, sizes, Dataflow::ALL[dataflow]))
+    let sizes = [1..9_usize, 1..12_usize, 1..12_usize];
+    ((1..6_usize, 1..6_usize), sizes, 0..3_usize, any::<bool>()).prop_map(
+        |(array, sizes, dataflow, overlap)| Plan {
+            overlap,
+            ..Plan::new(array, sizes, Dataflow::ALL[dataflow])
+        },
+    )
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::seeded(500))]
 
     #[test]
     fn the_array_gives_the_product_when_the_timetable_says(plan in plans(), seed: u64) {
@@ -83,20 +114,24 @@ proptest! {
         delays in prop::option::of(prop::collection::vec(0..8_usize, 6)),
         seed: u64,
     ) {
+        let delays = delays.filter(|_| !plan.overlap);
         let skew = delays.map_or(plan.skew.clone(), |delays| delays[..plan.rows].to_vec());
         let plan = Plan { skew, ..plan };
         let mut array = start(plan.clone(), seed);
         let job = array.job().clone();
         let output = (seed as usize % plan.m, (seed >> 8) as usize % plan.n);
         let terms: Vec<Term> = job.terms(output).collect();
+        let mut peak = 0;
         while array.step() {
+            peak = peak.max(array.busy());
             prop_assert_eq!(array.busy(), plan.busy(&plan.moment(array.cycle())));
             if let Some(term) = terms.iter().find(|term| term.cycle == array.cycle()) {
                 let cell = plan.whereabouts(output, array.cycle()).unwrap();
                 prop_assert_eq!(array.cell(cell).factors(), term.factors);
             }
         }
-        let sum: f32 = terms.iter().filter_map(|term| term.factors).map(|(x, y)| x * y).sum();
+        prop_assert_eq!((peak, array.traffic()), (plan.peak_busy(), plan.traffic()));
+        let sum: f32 = terms.iter().map(Term::product).sum();
         prop_assert_eq!(array.output(output).unwrap_or(0.0), sum);
     }
 }
