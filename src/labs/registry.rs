@@ -42,6 +42,10 @@ pub static LABS: &[&Lab] = &[
     &super::roofline::LAB,
     &super::chip_roofline::LAB,
     &super::matmul_race::LAB,
+    // Tensors
+    &super::shapes::LAB,
+    &super::float::LAB,
+    &super::matmul_error::LAB,
     &super::networks::LAB,
     &super::batch_sweep::LAB,
     // TPU

@@ -8,4 +8,5 @@ pub mod occupancy;
 pub mod offload;
 pub mod quantity;
 pub mod roofline;
+pub mod shapes;
 pub mod sizing;

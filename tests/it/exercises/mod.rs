@@ -8,8 +8,10 @@ mod first_kernel;
 mod grids;
 mod matmul_gpu;
 mod networks;
+mod precision;
 mod reductions;
 mod shared_memory;
+mod tensors;
 mod warps;
 
 use hwtutor::course::{Course, Lesson, Step, StepKind};
@@ -36,6 +38,8 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("coalescing", coalescing::reference),
     ("shared-memory", shared_memory::reference),
     ("matmul-gpu", matmul_gpu::reference),
+    ("tensors", tensors::reference),
+    ("precision", precision::reference),
     ("compilers", compilers::reference),
     ("networks", networks::reference),
 ];
