@@ -33,6 +33,7 @@ mod occupancy;
 mod offload;
 mod operands;
 mod params;
+mod pods;
 mod pointer_chase;
 mod predictor;
 mod reference;

@@ -53,6 +53,8 @@ pub static LABS: &[&Lab] = &[
     &super::compilers::FUSION,
     &super::compilers::LAB,
     &super::compilers::CACHE,
+    &super::pods::LAB,
+    &super::pods::SCALING,
     // Choosing
     &super::sizing::LAB,
     &super::chip_table::LAB,

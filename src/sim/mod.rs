@@ -1,5 +1,6 @@
 //! Simulators: plain data with a step function, the same on every host.
 
+pub mod all_reduce;
 pub mod compile_cache;
 pub mod matrix;
 pub mod predictor;

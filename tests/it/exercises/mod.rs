@@ -8,6 +8,7 @@ mod first_kernel;
 mod grids;
 mod matmul_gpu;
 mod networks;
+mod pods;
 mod precision;
 mod reductions;
 mod shared_memory;
@@ -42,6 +43,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("precision", precision::reference),
     ("compilers", compilers::reference),
     ("networks", networks::reference),
+    ("pods", pods::reference),
 ];
 
 /// A launch as a reference sees it.
