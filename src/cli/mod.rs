@@ -7,6 +7,7 @@ mod lab;
 mod list;
 mod output;
 mod progress;
+mod services;
 mod tutor;
 
 use std::path::PathBuf;
@@ -76,6 +77,8 @@ enum Command {
     /// Export, import or reset your progress
     #[command(subcommand)]
     Progress(progress::Command),
+    /// Keep the sidebar lessons' servers up, for curl and other clients
+    Services,
     #[command(hide = true)]
     Worker,
 }
@@ -125,6 +128,7 @@ pub fn main() -> ExitCode {
         Some(Command::Grade(arguments)) => grade::run(&options, &arguments),
         Some(Command::Kernel(arguments)) => kernel::run(&options, &arguments),
         Some(Command::Progress(command)) => progress::run(&options, &command),
+        Some(Command::Services) => services::run(&options),
         Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),
     };
     match result {

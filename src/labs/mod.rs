@@ -19,6 +19,7 @@ mod deleted_work;
 mod divergence;
 mod false_sharing;
 mod float;
+mod gateway;
 mod interactive;
 mod latency_hiding;
 mod listing;

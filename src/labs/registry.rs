@@ -60,6 +60,10 @@ pub static LABS: &[&Lab] = &[
     &super::chip_table::LAB,
     &super::tpu_roofline::LAB,
     &super::tpu_v1::LAB,
+    // Sidebars
+    &super::gateway::spike::LAB,
+    &super::gateway::request::LAB,
+    &super::gateway::fan_out::LAB,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {

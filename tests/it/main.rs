@@ -12,6 +12,7 @@ mod grade;
 mod journey;
 mod kernel;
 mod progress;
+mod services;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use axum::body::Bytes;
 use axum::http::{HeaderMap, StatusCode};
 
+use crate::report::{Line, Style};
+
 const MOST_EXCHANGES: usize = 1000;
 const LONGEST_KEPT_BODY: usize = 8 * 1024;
 
@@ -48,6 +50,16 @@ impl Exchange {
     pub fn status_line(&self) -> String {
         let reason = StatusCode::from_u16(self.status).ok().and_then(|it| it.canonical_reason());
         format!("{} {}", self.status, reason.unwrap_or_default())
+    }
+
+    /// One row of a list of traffic. It leaves out the query, which may hold a secret.
+    pub fn line(&self) -> Line {
+        let request = Line::from(format!("{} {}", self.method, self.path())).clipped(22).padded(23);
+        let style = if self.status < 400 { Style::GOOD } else { Style::BAD };
+        Line::from(format!("{:>7} → {:10}", self.from, self.to))
+            .then(request)
+            .with(format!("{:26}", self.status_line()), style)
+            .with(format!("{:5} ms", self.took.as_millis()), Style::DIM)
     }
 
     /// A header of the response, by its lower-case name.

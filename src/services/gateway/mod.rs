@@ -1,0 +1,94 @@
+//! The one door into the system: it limits the rate, checks the token and calls the services.
+
+mod limiter;
+mod routes;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::body::Bytes;
+use axum::http::header::RETRY_AFTER;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodFilter, on};
+use axum::{Extension, Router};
+
+pub use self::limiter::{FREE, Key, Limiter, Limits, PRO, Rule};
+use self::routes::{ROUTES, Route, Visit};
+use super::backend::Service;
+use super::http::{Client, Peer, refusal};
+use super::oauth::Verifier;
+
+/// Every scope that a route asks for.
+pub const SCOPES: &str = "profile orders payments infer";
+
+/// How the gateway reaches the services.
+pub struct Upstream {
+    pub client: Client,
+    pub secret: String,
+    /// In the order of `Service::ALL`.
+    pub urls: Vec<String>,
+}
+
+pub struct Gateway {
+    verifier: Verifier,
+    upstream: Upstream,
+    limiter: Mutex<Limiter>,
+    started: Instant,
+}
+
+impl Gateway {
+    pub fn new(verifier: Verifier, upstream: Upstream, limits: Limits) -> Arc<Gateway> {
+        let limiter = Mutex::new(Limiter::new(limits));
+        Arc::new(Gateway { verifier, upstream, limiter, started: Instant::now() })
+    }
+
+    pub fn router(self: &Arc<Gateway>) -> Router {
+        let mut router = Router::new();
+        for route in ROUTES {
+            let gateway = self.clone();
+            let is_post = route == Route::Forward(Service::Inference);
+            let handler = move |Extension(peer): Extension<Peer>,
+                                headers: HeaderMap,
+                                body: Bytes| async move {
+                gateway.answer(route, peer, &headers, body).await
+            };
+            let method = if is_post { MethodFilter::POST } else { MethodFilter::GET };
+            router = router.route(route.path(), on(method, handler));
+        }
+        let paths = ROUTES.map(Route::path).join(", ");
+        router.fallback(async move || {
+            refusal(StatusCode::NOT_FOUND, "not_found", &format!("Try one of {paths}."))
+        })
+    }
+
+    /// The address is limited first, so that a flood of bad tokens costs no signature checks.
+    async fn answer(&self, route: Route, peer: Peer, headers: &HeaderMap, body: Bytes) -> Response {
+        if let Err(wait) = self.admit(Key::Address(peer.0.ip())) {
+            return too_many("this address", wait);
+        }
+        let claims = match self.verifier.check(headers, route.scopes()) {
+            Ok(claims) => claims,
+            Err(challenge) => return challenge.into_response(),
+        };
+        if let Err(wait) = self.admit(Key::User { name: claims.sub.clone(), tier: claims.tier }) {
+            return too_many("this user", wait);
+        }
+        Visit { upstream: &self.upstream, user: &claims.sub }.answer(route, body).await
+    }
+
+    fn admit(&self, key: Key) -> Result<(), Duration> {
+        let mut limiter = self.limiter.lock().unwrap_or_else(PoisonError::into_inner);
+        limiter.admit(key, self.started.elapsed())
+    }
+}
+
+/// `Retry-After` counts whole seconds, so it is rounded up: a client that obeys it gets in.
+fn too_many(who: &str, wait: Duration) -> Response {
+    let seconds = wait.as_secs_f64().ceil().to_string();
+    let why = format!("Too many requests from {who}.");
+    ([(RETRY_AFTER, seconds)], refusal(StatusCode::TOO_MANY_REQUESTS, "rate_limited", &why))
+        .into_response()
+}
