@@ -5,6 +5,7 @@ pub mod calls;
 pub mod chains;
 pub mod chase;
 pub mod counters;
+pub mod feed;
 pub mod fibonacci;
 pub mod fusion;
 pub mod matmul;

@@ -6,6 +6,7 @@ mod anatomy;
 mod bank_view;
 mod banks;
 mod batch_sweep;
+mod bottlenecks;
 mod branching;
 mod cache_line;
 mod calls;

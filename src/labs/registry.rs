@@ -64,6 +64,7 @@ pub static LABS: &[&Lab] = &[
     &super::gateway::spike::LAB,
     &super::gateway::request::LAB,
     &super::gateway::fan_out::LAB,
+    &super::bottlenecks::LAB,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {

@@ -29,8 +29,8 @@ pub fn write(
     }
     let (chips, name) = (format_number(picked.chips), picked.device.id());
     let why = because(job, reason, picked, &fleets, objection);
-    report.figure(table(job, plan, &fleets, picked, params));
     report.figure(Figure::Text(format!("**Pick: {chips} × {name}.** {why}")));
+    report.figure(table(job, plan, &fleets, picked, params));
     if plan.show == "all" {
         let mut notes = vec![format!(
             "*Worth* is the hourly price at which a chip costs the same for this job as {}. The \
