@@ -34,6 +34,8 @@ pub mod ui;
 
 pub mod worker;
 
+pub mod workshop;
+
 /// Property tests run the same cases every time, so that a failure can be repeated.
 #[cfg(test)]
 pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
