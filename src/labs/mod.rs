@@ -31,6 +31,7 @@ mod matmul_error;
 pub mod matmul_gpu;
 mod matmul_race;
 mod networks;
+mod oauth;
 mod occupancy;
 mod offload;
 mod operands;

@@ -65,6 +65,8 @@ pub static LABS: &[&Lab] = &[
     &super::gateway::request::LAB,
     &super::gateway::fan_out::LAB,
     &super::bottlenecks::LAB,
+    &super::oauth::LOGIN,
+    &super::oauth::SERVICE,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {
