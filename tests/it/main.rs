@@ -11,6 +11,7 @@ mod grade;
 #[cfg(unix)]
 mod journey;
 mod kernel;
+mod peers;
 mod progress;
 mod services;
 mod support;
