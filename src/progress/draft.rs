@@ -64,6 +64,20 @@ impl Draft {
         Ok(())
     }
 
+    /// The starter that the draft grew from, if that was noted.
+    pub fn starter(&self) -> Option<String> {
+        let path = self.starter_path();
+        decode(path.is_file().then(|| read(&path))?.ok()?).ok()
+    }
+
+    pub fn note_starter(&self, starter: &str) -> Result<()> {
+        replace_file(&self.starter_path(), starter.as_bytes())
+    }
+
+    fn starter_path(&self) -> PathBuf {
+        self.path.with_extension("starter")
+    }
+
     /// Keeps `text` in a new file beside the draft.
     pub fn back_up(&self, text: &str) -> Result<PathBuf> {
         let path = self.free_backup_path();
@@ -78,6 +92,8 @@ impl Draft {
 
     /// Of a draft that is a link, only the link goes.
     pub(super) fn remove(&self) -> Result<()> {
+        // Not every draft has one.
+        let _ = fs::remove_file(self.starter_path());
         fs::remove_file(&self.path)
             .with_context(|| format!("cannot remove {}", self.path.display()))
     }

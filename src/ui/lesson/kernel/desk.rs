@@ -15,6 +15,9 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(300);
 pub struct Desk {
     pub editor: Editor,
     pub news: Vec<News>,
+    /// The starter that the draft grew from, while the learner has yet to deal with a newer one.
+    pub old_starter: Option<String>,
+    starter: String,
     draft: Option<Draft>,
     next_look: Instant,
     /// The last save failed, and the learner has been told.
@@ -28,7 +31,14 @@ impl Desk {
             news.push(News::Warning(format!("{error:#}")));
             None
         });
+        let old_starter = saved.as_ref().and(draft.as_ref()).and_then(Draft::starter);
+        let old_starter = old_starter.filter(|old| old != starter);
+        if old_starter.is_some() {
+            news.push(News::Notice("This step has a new starter, shown under the task.".into()));
+        }
         Desk {
+            old_starter,
+            starter: starter.to_owned(),
             editor: Editor::new(saved.as_deref().unwrap_or(starter)),
             news,
             draft,
@@ -65,7 +75,7 @@ impl Desk {
         let before = self.source().to_owned();
         change(&mut self.editor)?;
         if let Some(draft) = self.draft.as_mut().filter(|_| self.editor.source() != before) {
-            let saved = draft.save(self.editor.source());
+            let saved = save(draft, self.editor.source(), &self.starter);
             if let (Err(error), false) = (&saved, self.is_unsaved) {
                 let warning =
                     format!("your kernel will be lost when you leave this step: {error:#}");
@@ -81,21 +91,41 @@ impl Desk {
         self.look(Instant::now());
         let draft = self.draft.as_mut().context("there is no data folder to keep the file in")?;
         if self.is_unsaved || !draft.path().exists() {
-            draft.save(self.editor.source())?;
+            save(draft, self.editor.source(), &self.starter)?;
         }
         Ok(draft.path().to_owned())
     }
 
+    /// Stops offering the new starter, once the draft has been replaced or has passed.
+    pub fn catch_up(&mut self) {
+        if let (Some(_), Some(draft)) = (self.old_starter.take(), &self.draft) {
+            // If this fails, the offer is only made again.
+            let _ = draft.note_starter(&self.starter);
+        }
+    }
+
     /// Replaces the whole text, keeping a copy of any work that it held. Says how to get that back.
-    pub fn replace(&mut self, source: &str, starter: &str) -> Result<String> {
+    pub fn replace(&mut self, source: &str) -> Result<String> {
         self.look(Instant::now());
-        let has_work = ![source, starter].contains(&self.source());
+        let has_work = ![source, &self.starter].contains(&self.source());
         let backup = self.draft.as_ref().filter(|_| has_work).map(|it| it.back_up(self.source()));
         self.edit(|editor| editor.set_source(source))?;
+        self.catch_up();
         Ok(match backup {
             Some(Ok(path)) => format!("Ctrl-U undoes this. Your version is in {}", path.display()),
             Some(Err(error)) => format!("Ctrl-U undoes this, but there is no backup: {error:#}"),
             None => "Ctrl-U undoes this".to_owned(),
         })
     }
+}
+
+/// A new draft notes its starter, so that a later change to the lesson can be noticed.
+fn save(draft: &mut Draft, source: &str, starter: &str) -> Result<()> {
+    let is_new = !draft.path().exists();
+    draft.save(source)?;
+    if is_new {
+        // The draft is safe, and a disk that has just filled up is reported at the next edit.
+        let _ = draft.note_starter(starter);
+    }
+    Ok(())
 }

@@ -107,7 +107,7 @@ impl KernelActivity {
     }
 
     fn replace_draft(&mut self, source: &str, what: &str) -> Result<()> {
-        let way_back = self.desk.replace(source, &self.exercise.starter)?;
+        let way_back = self.desk.replace(source)?;
         self.desk.news.push(News::Notice(format!("This is the {what}. {way_back}")));
         (self.focus, self.checker) = (Focus::Editor, Checker::default());
         Ok(())
@@ -233,6 +233,7 @@ impl Activity for KernelActivity {
     }
 
     fn write(&self, document: &mut Document, at: StepRef, tutor: &Tutor) {
+        self.write_new_starter(document);
         self.write_account(document, at, tutor);
     }
 
@@ -268,6 +269,9 @@ impl Activity for KernelActivity {
             let invalid = self.grade().filter(|grade| grade.verdict == Verdict::Invalid);
             if let Some(line) = invalid.and_then(|grade| grade.flagged_lines.first().copied()) {
                 self.desk.editor.go_to_line(line);
+            }
+            if self.grade().is_some_and(|grade| grade.verdict == Verdict::Pass) {
+                self.desk.catch_up();
             }
             if std::mem::take(&mut self.debugs_next) {
                 outcome = self.open_debugger();

@@ -1,5 +1,6 @@
 //! A kernel step's screens that need no child process. `tests/it/exercise.rs` has the others.
 
+use crate::course::{Course, StepKind};
 use crate::labs::Setup;
 use crate::report::{Glyphs, plain_text};
 use crate::tutor::Tutor;
@@ -9,7 +10,11 @@ use crate::ui::{App, Input, Key, Launcher};
 const DRAFT: &str = "drafts/sample/sample/double.wgsl";
 
 fn open(data_dir: &std::path::Path) -> App {
-    let mut tutor = Tutor::new(sample_tutor().course, Some(data_dir.to_owned()));
+    open_in(sample_tutor().course, data_dir)
+}
+
+fn open_in(course: Course, data_dir: &std::path::Path) -> App {
+    let mut tutor = Tutor::new(course, Some(data_dir.to_owned()));
     tutor.choose_track("sample").unwrap();
     let mut app =
         App::new(tutor, Launcher::new("no-worker".into(), Setup::default()), Glyphs::Unicode);
@@ -69,6 +74,31 @@ fn reset_asks_first_and_keeps_a_backup() {
     press(&mut app, "xy");
     assert!(!read(DRAFT).contains("mine"));
     assert!(read(&DRAFT.replace(".wgsl", ".backup-1.wgsl")).contains("mine"));
+}
+
+#[test]
+fn a_new_starter_is_offered_beside_the_old_draft_until_it_is_taken() {
+    let dir = tempfile::tempdir().unwrap();
+    let read = |name: &str| std::fs::read_to_string(dir.path().join(name)).unwrap();
+    let mut course = sample_tutor().course;
+    let at = course.find("sample/double").unwrap();
+    let StepKind::Kernel(exercise) = &mut course.lessons[at.lesson].steps[at.step].kind else {
+        panic!()
+    };
+    exercise.starter.insert_str(0, "// A fresh clue.\n");
+    let revised = || open_in(course.clone(), dir.path());
+    assert!(!press(&mut revised(), "").contains("starter"), "there is no draft yet");
+    press(&mut open(dir.path()), "\n mine");
+    assert!(!press(&mut open(dir.path()), "").contains("starter"));
+
+    assert!(press(&mut revised(), "\n too").contains("too"));
+    let mut app = revised();
+    let screen = press(&mut app, "");
+    assert!(screen.contains("+ // A fresh clue."), "{screen}");
+    press(&mut app, "xy");
+    assert!(read(DRAFT).starts_with("// A fresh clue."));
+    assert!(read(&DRAFT.replace(".wgsl", ".backup-1.wgsl")).contains("mine"));
+    assert!(!press(&mut revised(), "").contains("starter"));
 }
 
 #[test]

@@ -187,6 +187,16 @@ impl KernelActivity {
         }
     }
 
+    pub(super) fn write_new_starter(&self, document: &mut Document) {
+        let Some(old) = &self.desk.old_starter else { return };
+        let offer = "The starter has changed since you began, as shown below. Your kernel is as you \
+                     left it. Press x here to take the new starter and keep yours in a backup.";
+        document.gap();
+        document.literal(Line::styled("! ", Style::WARN), offer, Style::PLAIN);
+        document.gap();
+        document.extend(difference(old, &self.exercise.starter, document.viewport.width));
+    }
+
     pub(super) fn write_difference(&self, document: &mut Document) {
         let lines =
             difference(self.desk.source(), &self.exercise.solution, document.viewport.width);
