@@ -8,12 +8,15 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::folder::Folder;
 use super::problem::{File, Location, Problem, printable};
+use super::slips::{BACKSLASH_ADVICE, accidental_escape, syntax_advice};
 use crate::model::id::{LONGEST_ID, is_id};
 use crate::report::{Value, closest, did_you_mean};
 
 const FORMAT: i64 = 1;
 const MOST_PROBLEMS: usize = 50;
+const MOST_CHOICES: usize = 50;
 
 /// Parses `file` and hands its top level to `read`. Gives the problems in line order.
 pub(super) fn read_file<T>(
@@ -43,18 +46,6 @@ pub(super) fn read_file<T>(
         problems.push(Problem::in_file(&file.name, &message, ""));
     }
     (result, problems)
-}
-
-fn syntax_advice(text: &str, at: usize, message: &str) -> &'static str {
-    if text.get(at..).is_some_and(|rest| rest.starts_with(['“', '”', '‘', '’'])) {
-        "Use straight quotes, not curly ones."
-    } else if message.contains("escape") {
-        "Write text that has a backslash between ''' and '''."
-    } else if message.contains("duplicate") {
-        "Give each key once. Start each step with [[step]], in double brackets."
-    } else {
-        "Check the quotes, commas and brackets here and just above."
-    }
 }
 
 /// False for a newer format, whose keys we cannot judge.
@@ -118,16 +109,28 @@ impl<'a> Field<'a> {
         self.log.add(self.value.span(), message, advice);
     }
 
+    /// Whether further problems in this file would go unreported.
+    pub fn has_enough_problems(self) -> bool {
+        self.log.problems.borrow().len() >= MOST_PROBLEMS
+    }
+
     /// Underlines only `part` of a string, if the source spells it that way.
     pub fn fail_at(self, part: &str, message: &str, advice: &str) {
-        let span = self.value.span();
-        let source = self.log.file.text.get(span.clone()).unwrap_or_default();
+        if self.has_enough_problems() {
+            return;
+        }
+        let (span, source) = (self.value.span(), self.source());
         let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         let found = source.match_indices(part).map(|(at, _)| span.start + at).find(|at| {
             let text = &self.log.file.text;
             !text[..*at].ends_with(is_word) && !text[at + part.len()..].starts_with(is_word)
         });
         self.log.add(found.map_or(span, |at| at..at + part.len()), message, advice);
+    }
+
+    /// The value as the file spells it.
+    fn source(self) -> &'a str {
+        self.log.file.text.get(self.value.span()).unwrap_or_default()
     }
 
     /// `found`, or else a problem that says what was `wanted`.
@@ -145,6 +148,12 @@ impl<'a> Field<'a> {
     /// Text that is not blank.
     pub fn text(self) -> Option<String> {
         let text = printable(self.must_be(self.raw().as_str(), "text", "Put it in quotes.")?);
+        if let Some(word) = accidental_escape(self.source()) {
+            let message =
+                format!("in double quotes, the `{}` of `{word}` is an escape", &word[..2]);
+            self.fail_at(word, &message, BACKSLASH_ADVICE);
+            return None;
+        }
         let text = text.trim_end().trim_start_matches('\n');
         self.must_be((!text.is_empty()).then(|| text.to_owned()), "more than blank", "")
     }
@@ -152,6 +161,21 @@ impl<'a> Field<'a> {
     /// Text for a place that has room for one line.
     pub fn line(self) -> Option<String> {
         Some(self.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// The text of the file that this names.
+    pub fn file(self, folder: &Folder, extensions: &[&str]) -> Option<String> {
+        let name = self.text()?;
+        let complain = |error: &anyhow::Error| {
+            let advice = match name.contains('\n')
+                || self.raw().as_str().is_some_and(|it| it.contains('\t'))
+            {
+                true => "In double quotes, a backslash starts an escape. Put / between folders.",
+                false => "Name the file by its path inside the course folder.",
+            };
+            self.fail(&format!("cannot read `{name}`: {error}"), advice);
+        };
+        folder.named_file(&name, extensions).inspect_err(complain).ok()
     }
 
     pub fn id(self) -> Option<String> {
@@ -191,7 +215,9 @@ impl<'a> Field<'a> {
     /// A list with something to choose between.
     pub fn two_or_more(self) -> Option<Vec<Field<'a>>> {
         let items = Some(self.list()?).filter(|items| items.len() >= 2);
-        self.must_be(items, "a list of two or more", "")
+        let items = self.must_be(items, "a list of two or more", "")?;
+        let is_short = items.len() <= MOST_CHOICES;
+        self.must_be(is_short.then_some(items), &format!("a list of at most {MOST_CHOICES}"), "")
     }
 
     /// `what` names the table in messages, such as "a choice".
@@ -230,6 +256,9 @@ impl<'a> Table<'a> {
     /// Reports every key that is not in `known`.
     pub fn allowing(mut self, known: &[&'static str]) -> Table<'a> {
         for name in self.fields().map(|field| field.name).filter(|name| !known.contains(name)) {
+            if self.field.has_enough_problems() {
+                break;
+            }
             let message = format!("{} has no key `{name}`", self.what);
             self.fail_key(name, &message, &did_you_mean(name, known.iter().copied()));
             self.misspelt.extend(closest(name, known.iter().copied()));

@@ -1,5 +1,8 @@
 //! Getting a course's files, from the binary or from disk.
 
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::ffi::OsString;
 use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -7,11 +10,22 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use include_dir::{Dir, include_dir};
+use unicode_normalization::UnicodeNormalization;
 
 use super::problem::{File, Problem, printable};
+use crate::kernel::decode_text;
 
-const LARGEST_FILE: u64 = 1 << 20;
+const MIB: usize = 1 << 20;
+const LARGEST_FILE: usize = MIB;
+const LARGEST_FOLDER: usize = 64 * MIB;
 const MOST_LESSONS: usize = 2000;
+/// A few lines can name a large file, or edit a large kernel, many times over.
+const MOST_DRAWN_IN_BY_A_LESSON: usize = 4 * MIB;
+const MOST_DRAWN_IN_BY_A_FOLDER: usize = 64 * MIB;
+
+const OUTLINE: &str = "course.toml";
+const CHIPS: &str = "chips.toml";
+const GLOSSARY: &str = "glossary.toml";
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
@@ -22,11 +36,15 @@ pub(super) struct Folder {
     pub outline: Option<Arc<File>>,
     /// `chips.toml`.
     pub chips: Option<Arc<File>>,
+    /// `glossary.toml`.
+    pub glossary: Option<Arc<File>>,
     /// In file-name order.
     pub lessons: Vec<Arc<File>>,
     pub unreadable: Vec<Problem>,
     /// Canonical. The built-in folder has none.
     root: Option<PathBuf>,
+    drawn_in_by_lesson: Cell<usize>,
+    drawn_in_by_folder: Cell<usize>,
 }
 
 impl Folder {
@@ -34,7 +52,7 @@ impl Folder {
         let mut folder = Folder::default();
         for file in BUILT_IN.files().filter(|file| is_course_file(file.path())) {
             let path = Path::new("lessons").join(file.path());
-            folder.add(&path, &String::from_utf8_lossy(file.contents()));
+            folder.keep(&path, String::from_utf8_lossy(file.contents()));
         }
         folder
     }
@@ -53,15 +71,21 @@ impl Folder {
                 names.extend(entry.file_name().map(ToOwned::to_owned));
             }
         }
-        let lessons =
-            names.iter().map(Path::new).filter(|it| !is_outline(it) && !is_chips(it)).count();
+        let is_lesson =
+            |name: &&OsString| ![OUTLINE, CHIPS, GLOSSARY].contains(&&*role(Path::new(name)));
+        let lessons = names.iter().filter(is_lesson).count();
         ensure!(lessons <= MOST_LESSONS, "{shown} holds more than {MOST_LESSONS} lessons");
         ensure!(!names.is_empty(), "{shown} holds no .toml files, so it has no lessons");
         names.sort();
+        let mut bytes = 0;
         for name in names {
             let file = path.join(&name);
-            match read_within(&root, Path::new(&name)) {
-                Ok(text) => folder.add(&file, &text),
+            match read_within(&root, &root.join(&name)) {
+                Ok(text) => {
+                    bytes += text.len();
+                    ensure!(bytes <= LARGEST_FOLDER, "{shown} holds over 64 MiB of .toml files");
+                    folder.keep(&file, text.into());
+                }
                 Err(error) => {
                     let problem = Problem::in_file(&file.to_string_lossy(), &error.to_string(), "");
                     folder.unreadable.push(problem);
@@ -72,54 +96,112 @@ impl Folder {
         Ok(folder)
     }
 
-    /// The text of a WGSL file that a lesson names.
-    pub fn kernel_file(&self, name: &str) -> Result<String> {
-        let path = Path::new(name);
+    /// The text of a file that a lesson names, which must have one of these extensions.
+    pub fn named_file(&self, name: &str, extensions: &[&str]) -> Result<String> {
+        let name = name.replace('\\', "/");
+        let path = Path::new(&name);
         let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
         ensure!(path.components().all(stays_inside), "this path leads out of the course folder");
-        let is_wgsl = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("wgsl"));
-        ensure!(is_wgsl, "its name does not end in .wgsl");
-        let Some(root) = &self.root else {
-            let file = BUILT_IN.get_file(path).context("there is no such file")?;
-            return Ok(String::from_utf8_lossy(file.contents()).into_owned());
+        let extension = path.extension().unwrap_or_default();
+        let is_known = extensions.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        ensure!(is_known, "its name does not end in .{}", extensions.join(" or ."));
+        self.draw_in(0)?;
+        let text = match &self.root {
+            Some(root) => read_within(root, &find_as_typed(root, path)?)?,
+            None => {
+                decode_text(BUILT_IN.get_file(path).context("there is no such file")?.contents())?
+            }
         };
-        read_within(root, path)
+        self.draw_in(text.len())?;
+        Ok(printable(&text))
     }
 
+    pub fn start_lesson(&self) {
+        self.drawn_in_by_lesson.set(0);
+    }
+
+    /// Counts text that a lesson holds without spelling it out.
+    pub fn draw_in(&self, bytes: usize) -> Result<()> {
+        for (count, most, whole) in [
+            (&self.drawn_in_by_lesson, MOST_DRAWN_IN_BY_A_LESSON, "lesson"),
+            (&self.drawn_in_by_folder, MOST_DRAWN_IN_BY_A_FOLDER, "course"),
+        ] {
+            count.update(|count| count + bytes);
+            ensure!(
+                count.get() <= most,
+                "this {whole} draws in over {} MiB of files, edited kernels and reused steps",
+                most / MIB
+            );
+        }
+        Ok(())
+    }
+
+    #[cfg(test)]
     pub fn add(&mut self, path: &Path, text: &str) {
+        self.keep(path, decode_text(text.as_bytes()).unwrap().into());
+    }
+
+    fn keep(&mut self, path: &Path, text: Cow<'static, str>) {
         let file = File::new(&path.to_string_lossy(), text);
-        if is_outline(path) {
-            self.outline = Some(file);
-        } else if is_chips(path) {
-            self.chips = Some(file);
-        } else {
-            self.lessons.push(file);
+        match &*role(path) {
+            OUTLINE => self.outline = Some(file),
+            CHIPS => self.chips = Some(file),
+            GLOSSARY => self.glossary = Some(file),
+            _ => self.lessons.push(file),
         }
     }
 }
 
-fn is_outline(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("course.toml"))
+/// A file's name in lower case, less the `.txt` that Notepad adds unasked.
+fn role(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.strip_suffix(".txt").unwrap_or(&name).to_owned()
 }
 
-fn is_chips(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("chips.toml"))
+/// The id that a lesson's file is named after.
+pub(super) fn likely_id(file: &str) -> String {
+    role(Path::new(file)).trim_end_matches(".toml").to_owned()
 }
 
 /// Leaves out hidden files and the ones that editors keep beside an open file.
 fn is_course_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-        && !path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '#', '~'])
+    let name = role(path);
+    name.ends_with(".toml") && !name.starts_with(['.', '#', '~'])
+}
+
+/// Windows and macOS ignore case in names, and macOS how an accent is encoded. A course that works
+/// there has to work on the Linux host of the workshop.
+fn find_as_typed(root: &Path, name: &Path) -> Result<PathBuf> {
+    let folded = |name: &std::ffi::OsStr| -> String {
+        name.to_string_lossy().to_lowercase().nfc().collect()
+    };
+    let mut path = root.to_owned();
+    for part in name {
+        if path.join(part).exists() {
+            path.push(part);
+            continue;
+        }
+        let wanted = folded(part);
+        let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+        let alike = entries.map(|entry| entry.file_name()).filter(|name| folded(name) == wanted);
+        path.push(alike.min().ok_or_else(|| anyhow!("there is no such file"))?);
+    }
+    Ok(path)
 }
 
 /// `root` has to be canonical.
-fn read_within(root: &Path, name: &Path) -> Result<String> {
-    let path = root.join(name).canonicalize()?;
+fn read_within(root: &Path, path: &Path) -> Result<String> {
+    let path = path.canonicalize()?;
     ensure!(path.starts_with(root), "this link leads out of the course folder");
+    let about = path.metadata()?;
     // Opening a pipe would wait for ever.
-    ensure!(path.is_file(), "this is not an ordinary file");
-    let mut bytes = Vec::new();
-    fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= LARGEST_FILE, "the file is larger than 1 MiB");
-    String::from_utf8(bytes).map_err(|_| anyhow!("the file is not UTF-8; save it again as UTF-8"))
+    ensure!(about.is_file(), "this is not an ordinary file");
+    let too_large = "the file is larger than 1 MiB";
+    let largest_as_utf16 = 2 * LARGEST_FILE as u64 + 2;
+    ensure!(about.len() <= largest_as_utf16, too_large);
+    let mut bytes = Vec::with_capacity(about.len() as usize);
+    fs::File::open(path)?.take(largest_as_utf16).read_to_end(&mut bytes)?;
+    let text = decode_text(&bytes)?;
+    ensure!(text.len() <= LARGEST_FILE, too_large);
+    Ok(text)
 }

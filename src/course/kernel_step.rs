@@ -83,24 +83,14 @@ fn source_in(table: &Table, base: Base, folder: &Folder) -> Option<String> {
     let field = table.get(key)?;
     let text = match (key, base) {
         ("source", _) => field.text()?,
-        ("file", _) => file(field, folder)?,
-        (_, Base::Text(name, text)) => edited(field, name, text?)?,
+        ("file", _) => field.file(folder, &["wgsl"])?,
+        (_, Base::Text(name, text)) => edited(field, name, text?, folder)?,
         (_, Base::Nothing) => {
             table.fail_key(key, "the starter has nothing to edit", "Give the whole file.");
             return None;
         }
     };
     tidied(field, &text)
-}
-
-fn file(field: Field, folder: &Folder) -> Option<String> {
-    let name = field.text()?;
-    let complain = |error: &anyhow::Error| {
-        let advice = "Name a .wgsl file by its path inside the course folder.";
-        field.fail(&format!("cannot read `{name}`: {error}"), advice);
-    };
-    let text = folder.kernel_file(&name).inspect_err(complain).ok()?;
-    Some(printable(text.trim_start_matches('\u{feff}')))
 }
 
 /// `text` as a file holds it, with one line ending at the end.
@@ -117,9 +107,16 @@ fn fits(field: Field, bytes: usize) -> bool {
 }
 
 /// Each edit applies to the result of the one before.
-fn edited(field: Field, name: &str, base: &str) -> Option<String> {
+fn edited(field: Field, name: &str, base: &str, folder: &Folder) -> Option<String> {
+    let copy = |text: &str| {
+        folder.draw_in(text.len()).inspect_err(|error| field.fail(&error.to_string(), "")).ok()
+    };
+    copy(base)?;
     let mut text = base.to_owned();
-    for edit in field.list()? {
+    for (index, edit) in field.list()?.into_iter().enumerate() {
+        if index > 0 {
+            copy(&text)?;
+        }
         let pair = edit.raw().as_array().and_then(|items| {
             let [old, new] = &items[..] else { return None };
             Some((printable(old.get_ref().as_str()?), printable(new.get_ref().as_str()?)))

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::fields::{Field, Table, read_all};
+use super::problem::printable;
 use crate::kernel::{BufferSpec, Launch, Pass, Size};
 use crate::report::did_you_mean;
 
@@ -34,7 +35,7 @@ pub(super) fn read(field: Field, usual_name: &str) -> Option<Launch> {
     let overrides = table.get("overrides").and_then(|it| named(it, "a set of overrides", constant));
     let buffers = named(table.require("buffers")?, "a set of buffers", buffer)?;
     let outputs = read_all(table.list("outputs"), |field| {
-        let name = field.text()?;
+        let name = field.text().filter(|_| !field.has_enough_problems())?;
         if !buffers.contains_key(&name) {
             let advice = did_you_mean(&name, buffers.keys().map(String::as_str));
             field.fail(&format!("this launch has no buffer `{name}`"), &advice);
@@ -51,7 +52,7 @@ fn named<T>(
     read: fn(Field) -> Option<T>,
 ) -> Option<IndexMap<String, T>> {
     let fields = field.table(what)?.fields().collect();
-    let pairs = read_all(fields, |field: Field| Some((field.name.to_owned(), read(field)?)));
+    let pairs = read_all(fields, |field: Field| Some((printable(field.name), read(field)?)));
     Some(pairs?.into_iter().collect())
 }
 

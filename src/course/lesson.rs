@@ -8,19 +8,35 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::fields::{Field, Table, plain_value, read_all, read_file};
 use super::folder::Folder;
 use super::problem::{File, Location, Problem};
-use super::{Lesson, Step, StepKind, kernel_step, lab_step, quiz};
+use super::{Course, Lesson, Step, StepKind, kernel_step, lab_step, notes, quiz};
 use crate::labs::Lab;
 use crate::report::did_you_mean;
 
 const MOST_STEPS: usize = 200;
 const MOST_MINUTES: u32 = 600;
-const STEP_KEYS: &[&str] = &["id", "kind", "title", "text", "hints", "explanation", "needs"];
+const MOST_NEEDS: usize = 16;
+const STEP_KEYS: &[&str] = &[
+    "id",
+    "kind",
+    "use",
+    "title",
+    "text",
+    "text_file",
+    "section",
+    "hints",
+    "explanation",
+    "needs",
+];
+/// What a reused step counts as, against the limit on the text that a lesson draws in.
+const REUSED_STEP_BYTES: usize = 16 << 10;
 
 /// What a step can name outside its own file.
 #[derive(Clone, Copy)]
 pub(super) struct Stock<'a> {
     pub labs: &'a [&'static Lab],
     pub folder: &'a Folder,
+    /// The built-in course, whose steps can be reused.
+    pub earlier: &'a Course,
 }
 
 /// A kind of step: the keys that it adds, and how to read them.
@@ -133,6 +149,9 @@ struct StepReader<'a> {
 impl StepReader<'_> {
     fn step(&mut self, field: Field) -> Option<Step> {
         let step = field.table("a step")?;
+        if step.get("use").is_some() {
+            return self.reused(step.called("a reused step").allowing(STEP_KEYS));
+        }
         let kind = step.get("kind").and_then(kind);
         let step = match kind {
             Some(kind) => step.called(kind.what).allowing(&[STEP_KEYS, kind.keys].concat()),
@@ -145,37 +164,89 @@ impl StepReader<'_> {
         self.note_needs(&step);
         let id = step.require("id").and_then(|field| self.new_id(field));
         let title = step.get("title").and_then(Field::line);
-        let text = step.require("text").and_then(Field::text);
+        let text = notes::text(&step, self.stock.folder);
         let hints = read_all(step.list("hints"), Field::text);
         let explanation = step.get("explanation").and_then(Field::text);
         let shows_summary = step.get("summary").and_then(Field::flag).unwrap_or(false);
         let kind = (kind?.read)(&step, self.stock)?;
-        let id = id?;
+        let (id, text) = (id?, text?);
         Some(Step {
             title: title.unwrap_or_else(|| title_from(&id)),
             id,
-            text: text?,
             hints: hints?,
             explanation,
             shows_summary,
             needs: Vec::new(),
-            hash: hash(&step, &kind),
+            hash: hash(&step, &text, &kind, ""),
+            text,
             kind,
         })
     }
 
+    /// A built-in step, with any words that `step` gives in place of its own.
+    fn reused(&mut self, step: Table) -> Option<Step> {
+        self.note_needs(&step);
+        if step.get("kind").is_some() {
+            step.fail_key("kind", "`kind` does not go with `use`", "Remove one of them.");
+        }
+        let field = step.get("use")?;
+        let mut copy = self.original(field)?;
+        copy.id = match step.get("id") {
+            Some(field) => self.new_id(field)?,
+            None => self.claim_id(field, copy.id),
+        };
+        if let Some(field) = step.get("title") {
+            copy.title = field.line()?;
+        }
+        if ["text", "text_file", "section"].iter().any(|key| step.mentions(key)) {
+            copy.text = notes::text(&step, self.stock.folder)?;
+        }
+        if step.get("hints").is_some() {
+            copy.hints = read_all(step.list("hints"), Field::text)?;
+        }
+        copy.explanation = step.get("explanation").and_then(Field::text).or(copy.explanation);
+        copy.hash = hash(&step, &copy.text, &copy.kind, &copy.hash);
+        copy.needs.clear();
+        Some(copy)
+    }
+
+    fn original(&self, field: Field) -> Option<Step> {
+        let Stock { earlier, folder, .. } = self.stock;
+        let place = field.text()?;
+        if !place.trim_end_matches('/').contains('/') {
+            let advice = "Write `lesson/step`. A part in course.toml can list a whole lesson.";
+            field.fail("`use` names one built-in step", advice);
+            return None;
+        }
+        let at =
+            earlier.locate(&place).inspect_err(|it| field.fail(&it.message, &it.advice)).ok()?;
+        folder.draw_in(REUSED_STEP_BYTES).inspect_err(|it| field.fail(&it.to_string(), "")).ok()?;
+        Some(earlier.step(at).clone())
+    }
+
     fn new_id(&mut self, field: Field) -> Option<String> {
-        let id = field.id()?;
+        Some(self.claim_id(field, field.id()?))
+    }
+
+    fn claim_id(&mut self, field: Field, id: String) -> String {
         if self.ids.contains(&id) {
             let advice = "Progress is stored by id, so each step needs its own.";
             field.fail(&format!("an earlier step is also called `{id}`"), advice);
         }
         self.ids.push(id.clone());
-        Some(id)
+        id
     }
 
     fn note_needs(&mut self, step: &Table) {
-        for field in step.list("needs") {
+        let needs = step.list("needs");
+        if needs.len() > MOST_NEEDS {
+            return step.fail_key(
+                "needs",
+                &format!("a step needs at most {MOST_NEEDS} others"),
+                "",
+            );
+        }
+        for field in needs.into_iter().take_while(|field| !field.has_enough_problems()) {
             let Some(typed) = field.text() else { continue };
             let (lesson, name) = typed.split_once('/').unwrap_or((self.lesson_id, &typed));
             if lesson == self.lesson_id && !self.ids.iter().any(|id| id == name) {
@@ -204,9 +275,14 @@ fn title_from(id: &str) -> String {
     title
 }
 
-fn hash(step: &Table, kind: &StepKind) -> String {
-    let said = step.fields().filter(|field| !["id", "needs"].contains(&field.name));
-    let mut canonical = canonical_table(said.map(|field| (field.name, field.raw())));
+/// `text` counts the same wherever it is kept. `original` is the hash of a step that is reused.
+fn hash(step: &Table, text: &str, kind: &StepKind, original: &str) -> String {
+    let unsaid = ["id", "needs", "text", "text_file", "section"];
+    let said = step.fields().filter(|field| !unsaid.contains(&field.name));
+    let text = DeValue::String(text.into());
+    let mut canonical =
+        canonical_table(said.map(|field| (field.name, field.raw())).chain([("text", &text)]));
+    canonical.push_str(original);
     // These two may come from other files.
     if let StepKind::Kernel(exercise) = kind {
         canonical.extend(

@@ -1,19 +1,23 @@
 //! Putting lessons together as a course, and checking what they say about each other.
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::path::Path;
 
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
-use super::folder::Folder;
-use super::lesson::{self, Candidate, Need, Stock};
+use super::arrange::{Group, arrange};
+use super::folder::{Folder, likely_id};
+use super::lesson::{self, Candidate, Stock};
 use super::lookup::Miss;
-use super::outline::{self, Mention, PartOutline, TrackOutline};
+use super::outline::{self, Mention, Outline};
 use super::problem::{Location, Problem};
-use super::{Course, Part, StepRef, Track};
+use super::{Course, Lesson, Part, StepRef, chips, glossary, tracks};
 use crate::labs::{LABS, Lab};
-use crate::report::did_you_mean;
+
+/// Of those found between files. Each suggestion searches the whole course.
+const MOST_FAULTS: usize = 200;
 
 /// Everything that could be used, and what was wrong with the rest.
 #[derive(Clone, Debug)]
@@ -27,8 +31,8 @@ impl Course {
         assemble(vec![Folder::built_in()], LABS)
     }
 
-    /// The built-in course, followed by the lessons in `extra`. It fails only when that folder
-    /// as a whole cannot be used.
+    /// The built-in course, with the additions and changes in `extra`. It fails only when that
+    /// folder as a whole cannot be used.
     pub fn load(extra: Option<&Path>) -> Result<Loaded> {
         let mut folders = vec![Folder::built_in()];
         folders.extend(extra.map(Folder::open).transpose()?);
@@ -36,194 +40,251 @@ impl Course {
     }
 }
 
-/// The first folder gives the course its id and title.
+/// The first folder gives the course its id and title, unless a later one stands alone.
 pub(super) fn assemble(folders: Vec<Folder>, labs: &[&'static Lab]) -> Loaded {
-    let full = Track { id: "full".to_owned(), title: "The whole course".to_owned(), steps: vec![] };
-    let course = Course {
-        id: String::new(),
-        title: String::new(),
-        lessons: Vec::new(),
-        parts: Vec::new(),
-        tracks: vec![full],
-        chips: None,
-    };
-    let mut builder = Builder { course, problems: Vec::new(), broken: HashSet::new() };
+    let mut builder = Builder::default();
     for folder in folders {
         builder.add_folder(folder, labs);
     }
-    Loaded { course: builder.course, problems: builder.problems }
+    Loaded { course: builder.course, problems: builder.faults.problems }
 }
 
-struct Builder {
-    course: Course,
+/// The problems so far, and the lessons that they and `course.toml` have taken out.
+#[derive(Default)]
+pub(super) struct Faults {
     problems: Vec<Problem>,
-    /// Lessons that were left out. Mentions of them are not reported as further problems.
+    reported: usize,
     broken: HashSet<String>,
+    /// Each `lesson` or `lesson/step`.
+    left_out: HashSet<String>,
 }
 
-/// A folder's sound lessons by id, each taken out when a part claims it.
-type Unplaced = IndexMap<String, Option<Candidate>>;
-
-impl Builder {
-    fn add_folder(&mut self, folder: Folder, labs: &[&'static Lab]) {
-        let (outline, problems) = outline::read(&folder);
-        self.problems.extend(problems);
-        if let Some((chips, problems)) = folder.chips.as_ref().map(super::chips::read) {
-            self.course.chips = Some(chips);
-            self.problems.extend(problems);
+impl Faults {
+    pub fn report(&mut self, at: &Location, message: &str, advice: &str) {
+        if self.is_full() {
+            return;
         }
-        if self.course.id.is_empty() {
-            self.course.id.clone_from(&outline.id);
-            self.course.title.clone_from(&outline.title);
-        }
-        let mut unplaced = self.read_lessons(folder, &outline.id, labs);
-        let mut needs = Vec::new();
-        for part in outline.parts {
-            let lessons = self.claim(&part, &mut unplaced);
-            self.add_part(part.title, lessons, &mut needs);
-        }
-        self.add_part(outline.title, unplaced.into_values().flatten().collect(), &mut needs);
-        for (lesson, need) in needs {
-            self.add_need(lesson, need);
-        }
-        for track in outline.tracks {
-            self.add_track(track);
+        self.problems.push(at.problem(message, advice));
+        self.reported += 1;
+        if self.is_full() {
+            let message = format!("checking stopped after {MOST_FAULTS} problems between files");
+            self.problems.push(Problem::in_file(&at.file.name, &message, ""));
         }
     }
 
+    pub fn is_full(&self) -> bool {
+        self.reported >= MOST_FAULTS
+    }
+
+    /// Whether a failure to find `place` should go unreported. A broken lesson has its own problems.
+    pub fn excuses(&self, place: &str) -> bool {
+        self.is_full() || self.broken.contains(lesson_of(place))
+    }
+
+    /// What `find` makes of `place`, or else a problem.
+    pub fn look_up<T>(
+        &mut self,
+        place: &str,
+        at: &Location,
+        find: impl FnOnce(&str) -> Result<T, Miss>,
+    ) -> Option<T> {
+        if self.excuses(place) {
+            return None;
+        }
+        let complain = |miss: &Miss| match [lesson_of(place), place]
+            .into_iter()
+            .find(|it| self.left_out.contains(*it))
+        {
+            Some(name) => {
+                let advice = "Bring it back there, or remove this mention of it.";
+                self.report(at, &format!("course.toml leaves out `{name}`"), advice);
+            }
+            None => self.report(at, &miss.message, &miss.advice),
+        };
+        find(place).inspect_err(complain).ok()
+    }
+}
+
+fn lesson_of(place: &str) -> &str {
+    place.split('/').next().unwrap_or_default()
+}
+
+#[derive(Default)]
+struct Builder {
+    course: Course,
+    faults: Faults,
+}
+
+/// A step, and one that it needs. Both are `lesson/step`.
+type Dependency = (String, Mention);
+
+impl Builder {
+    fn add_folder(&mut self, mut folder: Folder, labs: &[&'static Lab]) {
+        let (outline, problems) = outline::read(&folder);
+        self.faults.problems.extend(problems);
+        if let Some((chips, problems)) = folder.chips.as_ref().map(chips::read) {
+            self.course.chips = Some(chips);
+            self.faults.problems.extend(problems);
+        }
+        if self.course.id.is_empty() || outline.standalone {
+            self.course.id.clone_from(&outline.id);
+            self.course.title.clone_from(&outline.title);
+        }
+        let candidates = self.read_lessons(&mut folder, &outline.id, labs);
+        let mut old_tracks = tracks::bequeath(&self.course);
+        old_tracks.retain(|old| !outline.standalone && !outline.has_track(&old.id));
+
+        let old_parts = self.groups();
+        let mut dependencies = Vec::new();
+        let mut lessons: IndexMap<String, Lesson> =
+            take(&mut self.course.lessons).into_iter().map(|it| (it.id.clone(), it)).collect();
+        for (id, Candidate { lesson, needs, .. }) in candidates {
+            dependencies.extend(needs.into_iter().map(|need| {
+                let needer = format!("{id}/{}", lesson.steps[need.step].id);
+                (needer, Mention { text: need.target, at: need.at })
+            }));
+            lessons.insert(id, lesson);
+        }
+        let known: IndexSet<String> = lessons.keys().cloned().collect();
+        self.faults.broken.retain(|id| !known.contains(id));
+        self.course.lessons = lessons.into_values().collect();
+        self.hide_steps(&outline);
+        let groups = arrange(&outline, old_parts, &known, &mut self.faults);
+        self.place_lessons(groups);
+        self.forget_lost_needs();
+        dependencies.into_iter().for_each(|dependency| self.add_need(dependency));
+
+        self.course.tracks = vec![tracks::full(&self.course)];
+        old_tracks.into_iter().for_each(|track| tracks::inherit(&mut self.course, track));
+        for track in &outline.tracks {
+            tracks::add(&mut self.course, track, &mut self.faults);
+        }
+        self.add_words(&folder, &known);
+        if let Some(file) = folder.outline.as_ref().filter(|_| self.course.lessons.is_empty()) {
+            let problem = Problem::in_file(&file.name, "this course is left with no lessons", "");
+            self.faults.problems.push(problem);
+        }
+    }
+
+    /// The folder's sound lessons, by id.
     fn read_lessons(
         &mut self,
-        mut folder: Folder,
+        folder: &mut Folder,
         course_id: &str,
         labs: &[&'static Lab],
-    ) -> Unplaced {
-        self.broken.extend(folder.unreadable.iter().map(|problem| stem(&problem.file)));
-        self.problems.append(&mut folder.unreadable);
-        let earlier: HashSet<String> = self.course.lessons.iter().map(|it| it.id.clone()).collect();
-        let mut sound = Unplaced::new();
-        for file in &folder.lessons {
-            match lesson::read(file, course_id, Stock { labs, folder: &folder }) {
-                Ok(candidate) => {
-                    let id = candidate.lesson.id.clone();
-                    let rival = match sound.get(&id) {
-                        Some(Some(first)) => first.id_at.file.name.as_str(),
-                        _ if earlier.contains(&id) => "the built-in course",
-                        _ => {
-                            sound.insert(id, Some(candidate));
-                            continue;
-                        }
-                    };
-                    let message = format!("{rival} already has a lesson called `{id}`");
-                    self.report(&candidate.id_at, &message, "Give this one another id.");
-                    self.broken.insert(id);
-                }
+    ) -> IndexMap<String, Candidate> {
+        let Builder { course, faults } = self;
+        faults.broken.extend(folder.unreadable.iter().map(|problem| likely_id(&problem.file)));
+        faults.problems.append(&mut folder.unreadable);
+        let mut sound: IndexMap<String, Candidate> = IndexMap::new();
+        for file in take(&mut folder.lessons) {
+            folder.start_lesson();
+            let stock = Stock { labs, folder, earlier: course };
+            let mut candidate = match lesson::read(&file, course_id, stock) {
+                Ok(candidate) => candidate,
                 Err(broken) => {
-                    self.broken.insert(broken.id.unwrap_or_else(|| stem(&file.name)));
-                    self.problems.extend(broken.problems);
+                    faults.broken.insert(broken.id.unwrap_or_else(|| likely_id(&file.name)));
+                    faults.problems.extend(broken.problems);
+                    continue;
                 }
+            };
+            let id = candidate.lesson.id.clone();
+            if let Some(rival) = sound.get_mut(&id) {
+                // Of `topic - Copy.toml` and `topic.toml`, the copy is listed first.
+                if likely_id(&file.name) == id {
+                    std::mem::swap(rival, &mut candidate);
+                }
+                let message =
+                    format!("{} already has a lesson called `{id}`", rival.id_at.file.name);
+                faults.report(&candidate.id_at, &message, "Give this one another id.");
+            } else if folder.outline.is_none() && course.lessons.iter().any(|it| it.id == id) {
+                let message = format!("the built-in course already has a lesson called `{id}`");
+                let advice = "Give this one another id, or add a course.toml to replace that one.";
+                faults.report(&candidate.id_at, &message, advice);
+            } else {
+                sound.insert(id, candidate);
             }
         }
         sound
     }
 
-    fn claim(&mut self, part: &PartOutline, unplaced: &mut Unplaced) -> Vec<Candidate> {
-        let mut lessons = Vec::new();
-        for Mention { text: id, at } in &part.lessons {
-            match unplaced.get_mut(id).map(Option::take) {
-                Some(Some(candidate)) => lessons.push(candidate),
-                Some(None) => self.report(at, &format!("`{id}` is listed twice"), "Remove one."),
-                None if self.broken.contains(id) => {}
-                None => {
-                    let advice = did_you_mean(id, unplaced.keys().map(String::as_str));
-                    self.report(at, &format!("no lesson in this folder is called `{id}`"), &advice);
+    fn groups(&self) -> Vec<Group> {
+        let group = |part: &Part| Group {
+            title: part.title.clone(),
+            lessons: part.lessons.iter().map(|at| self.course.lessons[*at].id.clone()).collect(),
+        };
+        self.course.parts.iter().map(group).collect()
+    }
+
+    /// Also checks the names of the hidden lessons, which `arrange` takes out.
+    fn hide_steps(&mut self, outline: &Outline) {
+        let mut hidden = HashSet::new();
+        for Mention { text, at } in &outline.hide {
+            let steps = self.faults.look_up(text, at, |text| self.course.stretch(text));
+            hidden.extend(steps.into_iter().flatten());
+        }
+        self.faults.left_out.extend(hidden.iter().map(|at| self.course.full_id(*at)));
+        for (lesson, it) in self.course.lessons.iter_mut().enumerate() {
+            let mut places = (0..).map(|step| StepRef { lesson, step });
+            it.steps.retain(|_| places.next().is_some_and(|at| !hidden.contains(&at)));
+        }
+    }
+
+    fn place_lessons(&mut self, groups: Vec<Group>) {
+        let mut unplaced: IndexMap<String, Lesson> =
+            take(&mut self.course.lessons).into_iter().map(|it| (it.id.clone(), it)).collect();
+        self.course.parts.clear();
+        for Group { title, lessons } in groups {
+            let first = self.course.lessons.len();
+            for id in lessons {
+                if unplaced.get(&id).is_some_and(|lesson| !lesson.steps.is_empty()) {
+                    self.course.lessons.extend(unplaced.swap_remove(&id));
                 }
             }
-        }
-        lessons
-    }
-
-    fn add_part(&mut self, title: String, lessons: Vec<Candidate>, needs: &mut Vec<(usize, Need)>) {
-        let mut part = Part { title, lessons: Vec::new() };
-        for candidate in lessons {
-            let lesson = self.course.lessons.len();
-            let steps = (0..candidate.lesson.steps.len()).map(|step| StepRef { lesson, step });
-            self.course.tracks[0].steps.extend(steps);
-            self.course.lessons.push(candidate.lesson);
-            part.lessons.push(lesson);
-            needs.extend(candidate.needs.into_iter().map(|need| (lesson, need)));
-        }
-        if !part.lessons.is_empty() {
-            self.course.parts.push(part);
-        }
-    }
-
-    fn add_need(&mut self, lesson: usize, need: Need) {
-        let needer = StepRef { lesson, step: need.step };
-        match self.course.locate(&need.target) {
-            Ok(needed) if needed < needer => {
-                let id = self.full_id(needed);
-                self.course.lessons[lesson].steps[need.step].needs.push(id);
-            }
-            Ok(_) => {
-                let message = format!("`{}` comes later in the course", need.target);
-                self.report(&need.at, &message, "Reorder the lessons in course.toml.");
-            }
-            Err(miss) => self.report_miss(&need.at, &need.target, &miss),
-        }
-    }
-
-    fn add_track(&mut self, track: TrackOutline) {
-        let Mention { text: id, at } = track.id;
-        if self.course.tracks.iter().any(|known| known.id == id) {
-            let message = format!("there is already a track called `{id}`");
-            return self.report(&at, &message, "Give this one another id.");
-        }
-        let mut taken = IndexSet::new();
-        for entry in &track.steps {
-            match self.course.stretch(&entry.text) {
-                Ok(steps) => self.extend_track(&mut taken, steps, &entry.at),
-                Err(miss) => self.report_miss(&entry.at, &entry.text, &miss),
+            let lessons: Vec<usize> = (first..self.course.lessons.len()).collect();
+            if !lessons.is_empty() {
+                self.course.parts.push(Part { title, lessons });
             }
         }
-        if !taken.is_empty() {
-            let steps = taken.into_iter().collect();
-            self.course.tracks.push(Track { id, title: track.title, steps });
+        self.faults.left_out.extend(unplaced.into_keys());
+    }
+
+    /// An instructor cannot edit a built-in lesson, so its needs give way to the new order.
+    fn forget_lost_needs(&mut self) {
+        for at in tracks::full(&self.course).steps {
+            let mut needs = take(&mut self.course.lessons[at.lesson].steps[at.step].needs);
+            needs.retain(|need| self.course.locate(need).is_ok_and(|needed| needed < at));
+            self.course.lessons[at.lesson].steps[at.step].needs = needs;
         }
     }
 
-    fn extend_track(&mut self, taken: &mut IndexSet<StepRef>, steps: Vec<StepRef>, at: &Location) {
-        if let Some(repeat) = steps.iter().find(|step| taken.contains(*step)) {
-            let message = format!("this track takes `{}` twice", self.full_id(*repeat));
-            self.report(at, &message, "Remove one.");
+    fn add_need(&mut self, (needer, Mention { text: target, at }): Dependency) {
+        if [lesson_of(&needer), &needer].iter().any(|it| self.faults.left_out.contains(*it)) {
+            return;
         }
-        for step in steps {
-            for need in &self.course.step(step).needs {
-                if self.course.locate(need).is_ok_and(|needed| !taken.contains(&needed)) {
-                    let needer = self.full_id(step);
-                    let message = format!("`{needer}` needs `{need}`, which this track omits");
-                    self.problems.push(at.problem(&message, &format!("Add \"{need}\" before it.")));
-                }
+        let Ok(needer) = self.course.locate(&needer) else { return };
+        match self.faults.look_up(&target, &at, |target| self.course.locate(target)) {
+            Some(needed) if needed < needer => {
+                let id = self.course.full_id(needed);
+                self.course.lessons[needer.lesson].steps[needer.step].needs.push(id);
             }
-            taken.insert(step);
+            Some(_) => {
+                let message = format!("`{target}` comes later in the course");
+                self.faults.report(&at, &message, "Reorder the lessons in course.toml.");
+            }
+            None => {}
         }
     }
 
-    fn full_id(&self, at: StepRef) -> String {
-        format!("{}/{}", self.course.lessons[at.lesson].id, self.course.step(at).id)
-    }
-
-    fn report(&mut self, at: &Location, message: &str, advice: &str) {
-        self.problems.push(at.problem(message, advice));
-    }
-
-    fn report_miss(&mut self, at: &Location, place: &str, miss: &Miss) {
-        if !self.broken.contains(place.split('/').next().unwrap_or_default()) {
-            self.report(at, &miss.message, &miss.advice);
+    /// A word outlasts the lesson that teaches it.
+    fn add_words(&mut self, folder: &Folder, known: &IndexSet<String>) {
+        let Builder { course, faults } = self;
+        if let Some(file) = &folder.glossary {
+            let ids: Vec<&str> = known.iter().chain(&faults.broken).map(String::as_str).collect();
+            faults.problems.extend(glossary::extend(&mut course.glossary, file, &ids));
+        }
+        for word in &mut course.glossary {
+            word.lesson.take_if(|id| !course.lessons.iter().any(|lesson| lesson.id == *id));
         }
     }
-}
-
-/// The likely id of a lesson whose file could not be read.
-fn stem(file: &str) -> String {
-    Path::new(file).file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -51,6 +51,10 @@ impl Course {
         minutes.sum::<f64>().round() as u32
     }
 
+    pub(super) fn full_id(&self, at: StepRef) -> String {
+        format!("{}/{}", self.lessons[at.lesson].id, self.step(at).id)
+    }
+
     pub(super) fn locate(&self, place: &str) -> Result<StepRef, Miss> {
         let (lesson, step) = place.split_once('/').unwrap_or((place, ""));
         let known = self.lessons.iter().map(|lesson| lesson.id.as_str());

@@ -1,10 +1,14 @@
 //! From TOML to a validated course.
 
+mod arrange;
 mod chips;
 mod condition;
 mod expression;
 mod fields;
+#[cfg(test)]
+mod file_tests;
 mod folder;
+mod glossary;
 mod kernel_step;
 #[cfg(test)]
 mod kernel_tests;
@@ -14,15 +18,20 @@ mod lesson;
 mod load;
 mod lookup;
 mod model;
+mod notes;
 mod outline;
+#[cfg(test)]
+mod outline_tests;
 mod picture;
 mod problem;
 mod quiz;
 #[cfg(test)]
 mod shipped_tests;
+mod slips;
 mod template;
 #[cfg(test)]
 mod tests;
+mod tracks;
 
 pub use condition::Condition;
 pub use load::Loaded;

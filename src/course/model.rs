@@ -6,7 +6,7 @@ use crate::labs::{Lab, Metric, Param, Params};
 use crate::model::chips::Chips;
 use crate::report::Values;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Course {
     pub id: String,
     pub title: String,
@@ -17,6 +17,18 @@ pub struct Course {
     pub tracks: Vec<Track>,
     /// Every chip, when the course adds some to the built-in ones.
     pub chips: Option<Chips>,
+    /// In alphabetical order.
+    pub glossary: Vec<Word>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Word {
+    pub term: String,
+    /// Other spellings.
+    pub also: Vec<String>,
+    pub meaning: String,
+    /// The id of the lesson that teaches it, if the course has that lesson.
+    pub lesson: Option<String>,
 }
 
 #[derive(Clone, Debug)]

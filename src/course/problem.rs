@@ -1,5 +1,6 @@
 //! A mistake in a course file, and how it is shown.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,12 +16,14 @@ const LONGEST_MESSAGE: usize = 600;
 #[derive(Debug)]
 pub(super) struct File {
     pub name: String,
-    pub text: String,
+    /// Borrowed from the binary where it can be, as a whole room may share those pages.
+    pub text: Cow<'static, str>,
 }
 
 impl File {
-    pub fn new(name: &str, text: &str) -> Arc<File> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    pub fn new(name: &str, text: Cow<'static, str>) -> Arc<File> {
+        // Git on Windows may have checked the built-in lessons out with CRLF.
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text };
         Arc::new(File { name: name.to_owned(), text })
     }
 }
@@ -100,6 +103,12 @@ impl fmt::Display for Problem {
 
 /// `text` without the characters that would steer a terminal or reverse what it shows.
 pub(super) fn printable(text: &str) -> String {
+    // Every character that is changed below starts with one of these bytes.
+    let is_suspect =
+        |byte: u8| (byte < b' ' && byte != b'\n') || matches!(byte, 0x7f | 0xc2 | 0xe2);
+    if !text.bytes().fold(false, |found, byte| found | is_suspect(byte)) {
+        return text.to_owned();
+    }
     let mut clean = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {

@@ -23,5 +23,5 @@ pub use launch::{Buffers, Launch, Pass, Prepared, Size};
 pub use limits::*;
 pub use parse::{Binding, Kernel, with_big_stack};
 pub use scalar::Scalar;
-pub use source::decode;
+pub use source::{decode, decode_text};
 pub use spec::BufferSpec;

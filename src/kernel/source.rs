@@ -6,7 +6,7 @@ use super::MOST_SOURCE_BYTES;
 use super::tokens::Token;
 use crate::report::format_bytes;
 
-/// Reads UTF-8 or UTF-16, as Windows editors save it, and gives every line a plain ending.
+/// The text of a kernel's file.
 pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String> {
     let bytes = bytes.as_ref();
     ensure!(
@@ -14,6 +14,11 @@ pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String> {
         "the file is larger than the {} that a kernel may have",
         format_bytes(MOST_SOURCE_BYTES as f64)
     );
+    decode_text(bytes)
+}
+
+/// Reads UTF-8 or UTF-16, as Windows editors save it, and gives every line a plain ending.
+pub fn decode_text(bytes: &[u8]) -> Result<String> {
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
@@ -27,6 +32,9 @@ pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String> {
         !text.contains('\0'),
         "the file holds a zero byte, so it is not text; save it as UTF-8"
     );
+    if !text.starts_with('\u{feff}') && !text.contains('\r') {
+        return Ok(text);
+    }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
