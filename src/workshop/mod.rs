@@ -6,5 +6,11 @@ pub mod layout;
 
 pub mod roster;
 
+pub mod board;
 #[cfg(unix)]
 pub mod socket;
+
+#[cfg(unix)]
+pub mod class_folder;
+
+pub mod presence;
