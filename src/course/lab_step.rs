@@ -19,7 +19,11 @@ pub(super) fn read(step: &Table, labs: &[&'static Lab]) -> Option<LabStep> {
     let params = lab.resolve(&given).inspect_err(|error| field.fail(&error.to_string(), "")).ok();
     let adjust = match step.get("adjust") {
         Some(_) => read_all(step.list("adjust"), |field| param(field, lab)),
-        None => Some(lab.params.iter().collect()),
+        None => {
+            // The form's fields hold one line each.
+            let is_long = |name: &str| given.get(name).is_some_and(|it| it.typed().contains('\n'));
+            Some(lab.params.iter().filter(|param| !is_long(param.name)).collect())
+        }
     };
     let compare = read_all(step.list("compare"), |field| metric(field, lab));
     let prediction = step.get("predict").and_then(|field| prediction(field, lab));

@@ -18,6 +18,7 @@ mod context;
 pub mod debugger;
 mod deleted_work;
 mod divergence;
+mod experiment;
 mod false_sharing;
 mod float;
 mod gateway;

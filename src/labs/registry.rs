@@ -67,6 +67,8 @@ pub static LABS: &[&Lab] = &[
     &super::bottlenecks::LAB,
     &super::oauth::LOGIN,
     &super::oauth::SERVICE,
+    // For instructors
+    &super::experiment::LAB,
 ];
 
 pub fn find(name: &str) -> Result<&'static Lab> {

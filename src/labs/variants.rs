@@ -58,8 +58,8 @@ pub fn compare<V: Variant>(
     report: &mut Report,
 ) -> Result<Comparison<V::Size>> {
     let slowest = variants.last().context("there is nothing to compare")?;
-    context.progress(0.0, "Counting on the simulator");
     let count = |variant: &V| {
+        context.progress(0.0, &format!("Counting on the simulator: {}", variant.label()));
         let counters = simulate(variant, sizes.simulated)?;
         Ok(Trial { label: variant.label(), counters, timing: None })
     };
@@ -92,7 +92,7 @@ pub fn simulate<V: Variant>(variant: &V, size: V::Size) -> Result<Counters> {
         bail!("`{}` is unsafe: {}", variant.label(), finding.message);
     }
     let checked = variant.check(size, &prepared.buffers, &outcome.buffers);
-    checked.with_context(|| format!("the simulator got `{}` wrong", variant.label()))?;
+    checked.with_context(|| format!("`{}` is wrong on the simulator", variant.label()))?;
     Ok(outcome.counters)
 }
 
@@ -120,7 +120,7 @@ fn on_adapter<V: Variant, T>(
     let mut job = compiled.job()?;
     job.round_trip()?;
     let checked = variant.check(size, &launch.prepare(&kernel)?.buffers, &compiled.buffers(&job)?);
-    checked.with_context(|| format!("{} got `{}` wrong", device.adapter.name, variant.label()))?;
+    checked.with_context(|| format!("`{}` is wrong on {}", variant.label(), device.adapter.name))?;
     then(&mut job)
 }
 
@@ -136,6 +136,11 @@ impl<S: Copy> Comparison<S> {
 
     pub fn timed_size(&self) -> Option<S> {
         self.timed.map(|(_, size)| size)
+    }
+
+    /// What to call the adapter in a figure.
+    pub fn timed_by(&self) -> Option<&'static str> {
+        self.timed.map(|(device, _)| adapter::short_name(device))
     }
 
     /// A bar for each trial, from the count and the remark that `read` gives.
