@@ -4,6 +4,7 @@ mod doctor;
 mod grade;
 mod kernel;
 mod lab;
+mod lesson;
 mod list;
 mod output;
 mod progress;
@@ -74,6 +75,9 @@ enum Command {
     Kernel(kernel::Arguments),
     /// Judge a WGSL file as the tutor would, at a kernel step
     Grade(grade::Arguments),
+    /// Write and check lessons of your own
+    #[command(subcommand)]
+    Lesson(lesson::Command),
     /// Export, import or reset your progress
     #[command(subcommand)]
     Progress(progress::Command),
@@ -127,6 +131,7 @@ pub fn main() -> ExitCode {
         Some(Command::Lab(arguments)) => lab::run(&options, &arguments),
         Some(Command::Grade(arguments)) => grade::run(&options, &arguments),
         Some(Command::Kernel(arguments)) => kernel::run(&options, &arguments),
+        Some(Command::Lesson(command)) => lesson::run(&options, &command),
         Some(Command::Progress(command)) => progress::run(&options, &command),
         Some(Command::Services) => services::run(&options),
         Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),

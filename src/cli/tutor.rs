@@ -54,7 +54,7 @@ fn resume(tutor: &Tutor) -> Option<StepRef> {
     (!ended_lesson && tutor.track().steps.contains(&at)).then_some(at)
 }
 
-fn require_terminal() -> Result<()> {
+pub fn require_terminal() -> Result<()> {
     let is_dumb = std::env::var("TERM").is_ok_and(|name| name == "dumb");
     if is_dumb || !stdin().is_terminal() || !stdout().is_terminal() {
         bail!(

@@ -29,6 +29,11 @@ const GLOSSARY: &str = "glossary.toml";
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
+/// The text of a built-in lesson's file.
+pub fn built_in_source(id: &str) -> Option<&'static str> {
+    BUILT_IN.get_file(format!("{id}.toml"))?.contents_utf8()
+}
+
 #[derive(Default)]
 pub(super) struct Folder {
     pub name: String,
@@ -55,6 +60,10 @@ impl Folder {
             folder.keep(&path, String::from_utf8_lossy(file.contents()));
         }
         folder
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.root.is_some()
     }
 
     pub fn open(path: &Path) -> Result<Folder> {
@@ -164,7 +173,7 @@ pub(super) fn likely_id(file: &str) -> String {
 }
 
 /// Leaves out hidden files and the ones that editors keep beside an open file.
-fn is_course_file(path: &Path) -> bool {
+pub fn is_course_file(path: &Path) -> bool {
     let name = role(path);
     name.ends_with(".toml") && !name.starts_with(['.', '#', '~'])
 }

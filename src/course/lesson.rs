@@ -109,6 +109,7 @@ pub(super) fn read(file: &Arc<File>, course_id: &str, stock: Stock) -> Result<Ca
         let steps = read_all(step_fields(&top)?, |field| reader.step(field))?;
         let lesson = Lesson {
             course_id: course_id.to_owned(),
+            file: stock.folder.is_on_disk().then(|| file.name.clone()),
             id: id.clone()?,
             title: title?,
             minutes: minutes?,
@@ -269,7 +270,7 @@ fn kind(field: Field) -> Option<&'static Kind> {
     kind
 }
 
-fn title_from(id: &str) -> String {
+pub fn title_from(id: &str) -> String {
     let mut title = id.replace(['-', '_'], " ");
     title[..1].make_ascii_uppercase();
     title

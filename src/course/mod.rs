@@ -25,6 +25,7 @@ mod outline_tests;
 mod picture;
 mod problem;
 mod quiz;
+mod selection;
 #[cfg(test)]
 mod shipped_tests;
 mod slips;
@@ -34,6 +35,10 @@ mod tests;
 mod tracks;
 
 pub use condition::Condition;
+pub use folder::built_in_source;
+pub use lesson::title_from;
 pub use load::Loaded;
 pub use model::*;
+pub use outline::id_from;
 pub use problem::Problem;
+pub use selection::{Selection, Stamp};

@@ -57,6 +57,8 @@ pub struct StepRef {
 pub struct Lesson {
     /// The id of the course that brought this lesson, which its progress is stored under.
     pub course_id: String,
+    /// Its path as the author gave it. A built-in lesson has none.
+    pub file: Option<String>,
     pub id: String,
     pub title: String,
     pub minutes: u32,

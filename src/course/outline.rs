@@ -92,7 +92,7 @@ fn at_most<'a>(top: &Table<'a>, key: &str, most: usize) -> impl Iterator<Item = 
     fields.into_iter().take(most)
 }
 
-fn id_from(folder_name: &str) -> String {
+pub fn id_from(folder_name: &str) -> String {
     let plain = deunicode::deunicode(folder_name).to_lowercase();
     let mut id = plain.replace(|letter| !is_id_letter(letter), "-");
     id.truncate(LONGEST_ID);

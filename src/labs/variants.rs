@@ -120,7 +120,8 @@ fn on_adapter<V: Variant, T>(
     let mut job = compiled.job()?;
     job.round_trip()?;
     let checked = variant.check(size, &launch.prepare(&kernel)?.buffers, &compiled.buffers(&job)?);
-    checked.with_context(|| format!("`{}` is wrong on {}", variant.label(), device.adapter.name))?;
+    checked
+        .with_context(|| format!("`{}` is wrong on {}", variant.label(), device.adapter.name))?;
     then(&mut job)
 }
 

@@ -41,7 +41,7 @@ impl Tutor {
 }
 
 /// The bare answer followed by the author's explanation, as Markdown.
-fn solution(step: &Step) -> Option<String> {
+pub(super) fn solution(step: &Step) -> Option<String> {
     let mut parts: Vec<String> = match &step.kind {
         StepKind::Read => Vec::new(),
         StepKind::Kernel(_) if step.explanation.is_some() => Vec::new(),

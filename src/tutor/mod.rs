@@ -2,6 +2,7 @@
 
 mod exercise;
 mod experiment;
+mod handout;
 mod help;
 mod quiz;
 mod route;
@@ -10,6 +11,7 @@ mod summary;
 use std::path::PathBuf;
 
 pub use experiment::{Foresight, judge_prediction, read_prediction};
+pub use handout::handout;
 pub use help::Help;
 pub use quiz::{Answer, Feedback, shuffled_order};
 pub use route::Tally;

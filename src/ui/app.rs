@@ -11,6 +11,7 @@ use super::link::{Launcher, Wake};
 use super::map::Map;
 use super::marks::sentence;
 use super::page::{Page, Picture, body_room, too_small};
+use super::preview::{Preview, Reload, Trouble};
 use crate::course::StepRef;
 use crate::kernel::Launch;
 use crate::labs::debugger::Start;
@@ -41,6 +42,7 @@ pub struct App {
     size: (usize, usize),
     screen: Screen,
     help: Option<HelpPage>,
+    preview: Option<Preview>,
     /// Shown until the next key.
     notices: Vec<(Line, String)>,
     /// What the key being handled has asked for.
@@ -60,6 +62,7 @@ impl App {
             size: (80, 24),
             screen,
             help: None,
+            preview: None,
             notices: Vec::new(),
             effect: None,
             failure: None,
@@ -80,6 +83,31 @@ impl App {
         self.screen = Screen::Debugger(Box::new(DebugView::new(source, launch, Start::Beginning)));
     }
 
+    /// From now on, the course is whatever the author last saved.
+    pub fn preview(&mut self, preview: Preview) {
+        self.preview = Some(preview);
+    }
+
+    fn trouble(&self) -> Option<&Trouble> {
+        self.preview.as_ref()?.trouble.as_ref()
+    }
+
+    /// Progress starts again at each save, so that the author sees the step as a learner first does.
+    fn follow_saves(&mut self, now: Instant) {
+        let view = if let Screen::Lesson(view) = &mut self.screen { Some(view) } else { None };
+        let open = view.as_ref().map(|view| view.at());
+        let reload = self.preview.as_mut().and_then(|it| it.look(now, &self.tutor.course, open));
+        let Some(Reload { course, at, notice }) = reload else { return };
+        self.launcher.setup.chips.clone_from(&course.chips);
+        self.tutor = Tutor::new(course, None);
+        self.notices = vec![(Line::styled("● ", Style::ACCENT), notice)];
+        match (view, at) {
+            (Some(view), Some(at)) => **view = view.reopened(at, &self.tutor),
+            (None, Some(at)) => self.open(at),
+            (_, None) => self.show_map(self.tutor.next_to_do(None)),
+        }
+    }
+
     pub fn warn(&mut self, message: &str) {
         self.notices.push((Line::styled("! ", Style::WARN), sentence(message)));
     }
@@ -94,6 +122,11 @@ impl App {
 
     /// When `advance` has something to do without any event.
     pub fn deadline(&self) -> Option<Instant> {
+        let next_look = self.preview.as_ref().map(|preview| preview.next_look);
+        self.screen_deadline().into_iter().chain(next_look).min()
+    }
+
+    fn screen_deadline(&self) -> Option<Instant> {
         match &self.screen {
             _ if self.help.is_some() || self.room().is_none() => None,
             Screen::Lesson(view) => view.deadline(),
@@ -104,6 +137,7 @@ impl App {
 
     /// Takes in what labs have sent, and moves animations on.
     pub fn advance(&mut self, now: Instant) {
+        self.follow_saves(now);
         let mut news = Vec::new();
         match (self.room(), &mut self.screen) {
             (Some(room), Screen::Lesson(view)) => {
@@ -134,6 +168,7 @@ impl App {
         match (&self.help, &self.screen) {
             _ if self.room().is_none() => {}
             (Some(help), _) => help.bind(&mut keymap),
+            _ if let Some(trouble) = self.trouble() => trouble.bind(&mut keymap),
             (None, Screen::Map(map)) => map.bind(&mut keymap, &self.tutor),
             (None, Screen::Lesson(view)) => view.bind(&mut keymap, &self.tutor),
             (None, Screen::Debugger(view)) => view.bind(&mut keymap, "quit"),
@@ -171,6 +206,10 @@ impl App {
     }
 
     fn obey(&mut self, command: &Command) {
+        if let Some(preview) = self.preview.as_mut().filter(|it| it.trouble.is_some()) {
+            preview.trouble.take_if(|trouble| !trouble.scroll.obey(command));
+            return;
+        }
         let exit = match &mut self.screen {
             Screen::Map(map) => Ok(map.obey(command, &mut self.tutor).map(Exit::Step)),
             Screen::Lesson(view) => view.obey(command, &mut self.tutor, &self.launcher),
@@ -204,6 +243,10 @@ impl App {
         let Some(room) = self.room() else { return too_small(self.size.0, self.size.1) };
         let page = match (&mut self.help, &mut self.screen) {
             (Some(help), _) => help.draw(room),
+            _ if let Some(trouble) = self.preview.as_mut().and_then(|it| it.trouble.as_mut()) => {
+                self.notices.clear();
+                trouble.draw(room)
+            }
             (None, Screen::Map(map)) => map.draw(room, &self.tutor),
             (None, Screen::Lesson(view)) => view.draw(room, &self.tutor),
             (None, Screen::Debugger(view)) => {

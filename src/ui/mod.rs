@@ -14,6 +14,7 @@ mod link;
 mod map;
 mod marks;
 mod page;
+mod preview;
 mod terminal;
 mod theme;
 
@@ -28,6 +29,7 @@ pub use app::{App, Effect};
 use events::Event;
 pub use input::{Input, Key};
 pub use link::Launcher;
+pub use preview::Preview;
 pub use terminal::Terminal;
 pub use theme::Theme;
 

@@ -7,11 +7,14 @@ mod docs;
 #[cfg(unix)]
 mod exercise;
 mod exercises;
+mod export;
 mod grade;
 #[cfg(unix)]
 mod journey;
 mod kernel;
 mod peers;
+#[cfg(unix)]
+mod preview;
 mod progress;
 mod services;
 mod support;

@@ -35,7 +35,13 @@ pub fn times(plan: &Plan, trials: &[Trial], scale: plan::Scale, who: &str) -> Fi
     };
     let checked = if plan.checks_agreement() { "outputs agree" } else { "outputs not checked" };
     let title = format!("{who} time{}, {checked}", at_size(plan, scale));
-    chart(plan, scale, Caption::new(Source::Measured, title), "ms", trials.iter().map(bar).collect())
+    chart(
+        plan,
+        scale,
+        Caption::new(Source::Measured, title),
+        "ms",
+        trials.iter().map(bar).collect(),
+    )
 }
 
 fn at_size(plan: &Plan, scale: plan::Scale) -> String {

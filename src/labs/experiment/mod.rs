@@ -74,7 +74,11 @@ pub static LAB: Lab = Lab {
         Metric::simulated("first_count", "", "the first variant's count at the last value"),
         Metric::simulated("last_count", "", "the last variant's count at the last value"),
         Metric::simulated("count_ratio", "×", "the first variant's count against the last's"),
-        Metric::simulated("count_growth", "×", "the first variant's count, last value against first"),
+        Metric::simulated(
+            "count_growth",
+            "×",
+            "the first variant's count, last value against first",
+        ),
         Metric::simulated("counts", "", "for each variant, its count at each value"),
         Metric::measured("time_ratio", "×", "the first variant's time against the last's"),
         Metric::measured("clear_gap", "", "whether those times differ by more than noise"),

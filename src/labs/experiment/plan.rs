@@ -67,7 +67,8 @@ impl Plan {
         let values = params.get("values").as_list().unwrap_or_default();
         let values: Option<Vec<f64>> = values.iter().map(Value::as_number).collect();
         let values = values.filter(|values| (1..=MOST_VALUES).contains(&values.len()));
-        let values = values.with_context(|| format!("`values` must be 1 to {MOST_VALUES} numbers"))?;
+        let values =
+            values.with_context(|| format!("`values` must be 1 to {MOST_VALUES} numbers"))?;
         ensure!(values.is_sorted_by(|a, b| a < b), "each of `values` must be above the one before");
         let threads = words("threads", if is_example { EXAMPLE_THREADS } else { &[SIZE] });
         ensure!((1..=3).contains(&threads.len()), "`threads` must be 1 to 3 counts: x, y and z");
@@ -86,12 +87,18 @@ impl Plan {
 
     /// Every variant at the first value, then every variant at the next.
     pub fn points(&self) -> Vec<Point<'_>> {
-        let at = |value: f64| self.variants.iter().map(move |variant| Point { plan: self, variant, value });
+        let at = |value: f64| {
+            self.variants.iter().map(move |variant| Point { plan: self, variant, value })
+        };
         self.values.iter().copied().flat_map(at).collect()
     }
 
     /// One variant's share of a list in the order of `points`.
-    pub fn of_variant<'a, T>(&self, variant: usize, all: &'a [T]) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    pub fn of_variant<'a, T>(
+        &self,
+        variant: usize,
+        all: &'a [T],
+    ) -> impl Iterator<Item = &'a T> + use<'a, T> {
         all.iter().skip(variant).step_by(self.variants.len())
     }
 
@@ -146,7 +153,9 @@ impl Plan {
                 .split_once('=')
                 .context("write each of `buffers` as name=contents, such as \"out=zeros:size\"")?;
             let spec = counted(spec, &names).and_then(|spec| spec.parse());
-            launch.buffers.insert(name.trim().into(), spec.with_context(|| format!("buffer `{name}`"))?);
+            launch
+                .buffers
+                .insert(name.trim().into(), spec.with_context(|| format!("buffer `{name}`"))?);
         }
         // A swept name that the kernel lacks is left in, to be refused with a suggestion.
         let has_size = overrides(&self.kernel).any(|name| name == SIZE);
@@ -164,7 +173,9 @@ fn swept(kernel: &Kernel, params: &Params) -> Result<String> {
     let others: Vec<&str> = overrides(kernel).filter(|name| *name != SIZE).collect();
     match (params.get("sweep").as_text(), &others[..]) {
         (Some(name), _) | (None, &[name]) => Ok(name.to_owned()),
-        (None, []) => bail!("there is nothing to sweep: declare an `override`, or set `sweep` to size"),
+        (None, []) => {
+            bail!("there is nothing to sweep: declare an `override`, or set `sweep` to size")
+        }
         (None, _) => bail!("set `sweep` to the override to vary: {}", others.join(", ")),
     }
 }

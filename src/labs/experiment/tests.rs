@@ -44,11 +44,15 @@ fn the_example_counts_each_variant_at_each_value() {
 
 #[test]
 fn a_swept_size_reaches_the_kernel_the_threads_and_the_buffers() {
-    let words = [&source(RIGHT), OUT, "sweep=size", "values=64,192", "counter=global_store_sectors"];
+    let words =
+        [&source(RIGHT), OUT, "sweep=size", "values=64,192", "counter=global_store_sectors"];
     let report = counted(&words).unwrap();
     assert_eq!(report.metrics["count_growth"].as_number(), Some(3.0));
     let text = plain_text(&report.lines(Viewport::SMALLEST), Glyphs::Ascii);
-    assert!(text.lines().any(|it| it.starts_with("other, size 192") && it.ends_with(" 24")), "{text}");
+    assert!(
+        text.lines().any(|it| it.starts_with("other, size 192") && it.ends_with(" 24")),
+        "{text}"
+    );
 }
 
 #[test]

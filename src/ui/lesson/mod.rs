@@ -87,6 +87,15 @@ impl LessonView {
         LessonView { at, activity, scroll: Scroll::default(), has_unread: true, wants_help: false }
     }
 
+    pub fn at(&self) -> StepRef {
+        self.at
+    }
+
+    /// The step afresh, as it stands in a reloaded course, and scrolled as far as this one was.
+    pub fn reopened(&mut self, at: StepRef, tutor: &Tutor) -> LessonView {
+        LessonView { scroll: std::mem::take(&mut self.scroll), ..LessonView::new(at, tutor) }
+    }
+
     pub fn deadline(&self) -> Option<Instant> {
         self.activity.deadline()
     }

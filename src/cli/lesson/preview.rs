@@ -1,0 +1,31 @@
+//! `hwtutor lesson preview`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::cli::tutor::require_terminal;
+use crate::cli::{Finding, Options};
+use crate::course::{Course, Selection};
+use crate::tutor::Tutor;
+use crate::ui::{self, App, Launcher, Preview};
+use crate::worker::own_program;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A lesson file or a course folder
+    path: PathBuf,
+    /// The step to start on
+    #[arg(value_name = "[LESSON/]STEP")]
+    step: Option<String>,
+}
+
+pub fn run(options: &Options, Arguments { path, step }: &Arguments) -> Result<Finding> {
+    let selection = Selection::new(path)?;
+    require_terminal()?;
+    let (tutor, theme) = (Tutor::new(Course::builtin().course, None), options.theme());
+    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup(None)), theme.glyphs);
+    app.preview(Preview::new(selection, step.clone()));
+    ui::run(theme, app).map(|()| Finding::Fine)
+}
