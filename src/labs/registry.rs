@@ -8,6 +8,7 @@ use crate::report::did_you_mean;
 pub static LABS: &[&Lab] = &[
     // Start
     &super::three_chips::LAB,
+    &super::machine::LAB,
     &super::warm_up::LAB,
     &super::deleted_work::LAB,
     &super::waiting::LAB,
@@ -22,7 +23,6 @@ pub static LABS: &[&Lab] = &[
     &super::false_sharing::LAB,
     &super::turns::LAB,
     // GPU
-    &super::machine::LAB,
     &super::vector_add::LAB,
     &super::debugger::LAB,
     &super::occupancy::LAB,
@@ -35,10 +35,10 @@ pub static LABS: &[&Lab] = &[
     &super::banks::LAB,
     &super::offload::MODEL,
     &super::offload::LAB,
-    &super::matmul_gpu::LAB,
     // Matmul
     &super::matmul::LAB,
     &super::matmul_cpu::LAB,
+    &super::matmul_gpu::LAB,
     &super::roofline::LAB,
     &super::chip_roofline::LAB,
     &super::matmul_race::LAB,
@@ -50,6 +50,8 @@ pub static LABS: &[&Lab] = &[
     &super::batch_sweep::LAB,
     // TPU
     &super::systolic::LAB,
+    &super::tpu_roofline::LAB,
+    &super::tpu_v1::LAB,
     &super::compilers::FUSION,
     &super::compilers::LAB,
     &super::compilers::CACHE,
@@ -58,13 +60,11 @@ pub static LABS: &[&Lab] = &[
     // Choosing
     &super::sizing::LAB,
     &super::chip_table::LAB,
-    &super::tpu_roofline::LAB,
-    &super::tpu_v1::LAB,
+    &super::bottlenecks::LAB,
     // Sidebars
     &super::gateway::spike::LAB,
     &super::gateway::request::LAB,
     &super::gateway::fan_out::LAB,
-    &super::bottlenecks::LAB,
     &super::oauth::LOGIN,
     &super::oauth::SERVICE,
     // For instructors
