@@ -18,7 +18,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 /// Runs until a signal ends the process. Nothing is stored, so there is nothing to tidy.
 pub fn run(options: &Options) -> Result<Finding> {
     let limits = Limits { address: Some(ADDRESS_RULE), user: Some(USER_RULE), pro: None };
-    let system = System::start(system::Options { limits })?;
+    let system = System::start(system::Options { limits, ..Default::default() })?;
     let output = options.output();
     if options.json {
         output.json(&details(&system))?;
@@ -41,6 +41,8 @@ fn details(system: &System) -> Value {
     json!({
         "issuer": system.issuer.url,
         "gateway": system.url(""),
+        "otlp": system.otlp.url,
+        "otlp_headers": { "authorization": system.otlp.authorization },
         "client_id": system.app.id,
         "client_secret": system.app.secret,
         "redirect_uri": system.app.redirect_uri,
@@ -59,6 +61,7 @@ fn welcome(system: &System) -> Vec<Line> {
     }
     let (issuer, gateway) = (&system.issuer.url, system.url(""));
     let (id, secret) = (&system.app.id, system.app.secret.as_deref().unwrap_or_default());
+    let (otlp, collector_key) = (&system.otlp.url, &system.otlp.authorization);
     let Rule { rate, burst } = USER_RULE;
     text += &format!(
         r#"
@@ -77,6 +80,11 @@ Then try these. A user may send {burst} requests at once, and {rate} more a seco
   api {gateway}/infer -d '{{"n": 128}}'
   api '{gateway}/profile?try=[1-40]'
   curl -i --noproxy '*' {gateway}/dashboard
+
+The services report to the collector every second. This lists their traces:
+
+  sleep 2; echo 'Authorization: {collector_key}' |
+    curl -s --noproxy '*' -H @- {otlp}/api/traces
 
 Requests appear here as they are answered.
 "#

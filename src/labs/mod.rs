@@ -52,6 +52,7 @@ mod systolic;
 mod three_chips;
 mod tpu_roofline;
 mod tpu_v1;
+mod tracing;
 mod turns;
 mod variants;
 mod vector_add;

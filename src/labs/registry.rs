@@ -62,6 +62,9 @@ pub static LABS: &[&Lab] = &[
     &super::chip_table::LAB,
     &super::bottlenecks::LAB,
     // Sidebars
+    &super::tracing::TRACE,
+    &super::tracing::HUNT,
+    &super::tracing::PIPELINE,
     &super::gateway::spike::LAB,
     &super::gateway::request::LAB,
     &super::gateway::fan_out::LAB,

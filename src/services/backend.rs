@@ -1,6 +1,7 @@
 //! The services behind the gateway. They check no tokens: they trust whoever knows this run's
 //! internal secret to say who the user is.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -9,13 +10,14 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use super::http::refusal;
 use super::secret;
+use super::telemetry::{Scope, Severity};
 use crate::cpu::matmul::{self, Shape};
 
 pub const SECRET_HEADER: &str = "x-internal-secret";
@@ -76,6 +78,8 @@ impl Service {
 pub enum Health {
     /// It pauses for this long, then answers.
     Up(Duration),
+    /// It pauses for `usual`, but on one request in `every` for `stall`.
+    Stalling { usual: Duration, every: usize, stall: Duration },
     /// It answers 503.
     Down,
 }
@@ -87,6 +91,7 @@ struct Shared {
     service: Service,
     secret: String,
     health: Mutex<Health>,
+    requests: AtomicUsize,
     places: Semaphore,
     workers: Semaphore,
 }
@@ -97,6 +102,7 @@ impl Backend {
             service,
             secret: secret.to_owned(),
             health: Mutex::new(Health::Up(service.usual_wait())),
+            requests: AtomicUsize::new(0),
             places: Semaphore::new(WORKERS + QUEUE),
             workers: Semaphore::new(WORKERS),
         }))
@@ -111,26 +117,45 @@ impl Backend {
         Router::new().route(self.0.service.path(), method).with_state(self.clone())
     }
 
+    /// How long the next request pauses for, unless the service is down.
+    fn next_wait(&self) -> Option<Duration> {
+        let number = self.0.requests.fetch_add(1, Ordering::Relaxed);
+        match *self.health() {
+            Health::Stalling { every, stall, .. } if number % every == every / 2 => Some(stall),
+            Health::Up(usual) | Health::Stalling { usual, .. } => Some(usual),
+            Health::Down => None,
+        }
+    }
+
     fn health(&self) -> MutexGuard<'_, Health> {
         self.0.health.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-async fn answer(State(backend): State<Backend>, headers: HeaderMap, body: Bytes) -> Response {
+async fn answer(
+    State(backend): State<Backend>,
+    Extension(scope): Extension<Scope>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
     let Shared { service, secret, places, workers, .. } = &*backend.0;
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if !secret::matches(header(SECRET_HEADER), secret) {
         return refusal(StatusCode::FORBIDDEN, "forbidden", "Only the gateway may call here.");
     }
-    let Health::Up(wait) = *backend.health() else {
+    let Some(wait) = backend.next_wait() else {
         return refusal(StatusCode::SERVICE_UNAVAILABLE, "unavailable", "The service is down.");
     };
     let Ok(_place) = places.try_acquire() else {
         return refusal(StatusCode::SERVICE_UNAVAILABLE, "overloaded", "The queue is full.");
     };
+    let queueing = (workers.available_permits() == 0).then(|| scope.step("wait in queue"));
     let _worker = workers.acquire().await;
-    tokio::time::sleep(wait).await;
+    drop(queueing);
     let user = header(USER_HEADER);
+    let work = scope.step(if *service == Service::Inference { "matmul" } else { "query database" });
+    work.log(Severity::Info, format!("started work for {user}"));
+    tokio::time::sleep(wait).await;
     Json(match service {
         Service::User => json!({ "name": user, "city": "Leeds", "since": 2021 }),
         Service::Order => json!([

@@ -3,6 +3,8 @@
 
 pub mod backend;
 
+pub mod collector;
+
 pub mod gateway;
 
 pub mod http;
@@ -12,3 +14,5 @@ pub mod oauth;
 pub mod secret;
 
 pub mod system;
+
+pub mod telemetry;

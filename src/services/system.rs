@@ -6,14 +6,26 @@ use anyhow::{Context, Result};
 use tokio::runtime::Runtime;
 
 use super::backend::{Backend, Health, Service};
+use super::collector::{Collector, Store};
 use super::gateway::{FREE, Gateway, Limits, SCOPES, Upstream};
 use super::http::{Call, Client, Exchange, Listener, Server, Traffic};
 use super::oauth::{Account, Issuer, Registration, Verifier};
 use super::secret;
+use super::telemetry::{Link, Telemetry};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Options {
     pub limits: Limits,
+    /// The share of new traces that is kept, from 0 to 1.
+    pub sampling: f64,
+    /// The gateway's calls to these leave out `traceparent`.
+    pub unpropagated: Vec<Service>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { limits: Limits::default(), sampling: 1.0, unpropagated: Vec::new() }
+    }
 }
 
 /// Everything stops when it is dropped.
@@ -23,10 +35,15 @@ pub struct System {
     /// A confidential client that may use both flows, and every scope.
     pub app: Registration,
     pub account: Account,
+    pub otlp: Arc<Link>,
+    collector: Collector,
     gateway: Server,
     backends: Vec<(Backend, Server)>,
     _issuer_server: Server,
+    _collector_server: Server,
     runtime: Runtime,
+    /// Dropped last, because it waits for its threads and must not do so on one of the runtime's.
+    telemetry: Vec<Telemetry>,
 }
 
 impl System {
@@ -58,11 +75,27 @@ impl System {
         let issuer = Issuer::new(listener.url(), vec![app.clone()], vec![account.clone()])?;
         let issuer_server = listener.serve(issuer.router())?;
 
+        let collector = Collector::default();
+        let collector_server = Listener::bind("collector", &traffic)?.serve(collector.router())?;
+        let otlp = Arc::new(Link {
+            client: Client::new("telemetry", &traffic).unrecorded(),
+            url: collector_server.url().to_owned(),
+            authorization: collector.authorization.clone(),
+            runtime: handle.clone(),
+        });
+        let mut telemetry = Vec::new();
+        let mut serve_traced = |name, router| {
+            let instruments = Telemetry::new(name, options.sampling, &otlp);
+            let router = instruments.instrument(router);
+            telemetry.push(instruments);
+            Listener::bind(name, &traffic)?.serve(router)
+        };
+
         let secret = secret::random();
         let mut backends = Vec::new();
         for service in Service::ALL {
             let backend = Backend::new(service, &secret);
-            let server = Listener::bind(service.name(), &traffic)?.serve(backend.router())?;
+            let server = serve_traced(service.name(), backend.router())?;
             backends.push((backend, server));
         }
 
@@ -71,18 +104,22 @@ impl System {
         let keys = runtime.block_on(client.clone().unrecorded().send(fetch))?;
         let verifier = Verifier::new(&issuer.url, &keys.text())?;
         let urls = backends.iter().map(|(_, server)| server.url().to_owned()).collect();
-        let router =
-            Gateway::new(verifier, Upstream { client, secret, urls }, options.limits).router();
-        let gateway = Listener::bind("gateway", &traffic)?.serve(router)?;
+        let upstream = Upstream { client, secret, urls, unpropagated: options.unpropagated };
+        let router = Gateway::new(verifier, upstream, options.limits).router();
+        let gateway = serve_traced("gateway", router)?;
         Ok(System {
             traffic,
             issuer,
             app,
             account,
+            otlp,
+            collector,
             gateway,
             backends,
             _issuer_server: issuer_server,
+            _collector_server: collector_server,
             runtime,
+            telemetry,
         })
     }
 
@@ -103,6 +140,12 @@ impl System {
     /// A token like the one that `user` would get by signing in to the app.
     pub fn token(&self, user: &str, tier: &str, scopes: &str) -> Result<String> {
         self.issuer.mint(&self.issuer.claims(&self.app, user, tier, scopes))
+    }
+
+    /// A copy of the collector's store, once every service has sent what it holds.
+    pub fn collected(&self) -> Result<Store> {
+        self.telemetry.iter().try_for_each(Telemetry::flush)?;
+        Ok(self.collector.store().clone())
     }
 
     pub fn client(&self, name: &str) -> Client {

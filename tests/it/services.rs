@@ -93,7 +93,13 @@ fn the_printed_commands_work() {
         .collect();
     let output = Command::new("sh").args(["-ec", &script.join("\n")]).output().unwrap();
     let printed = text(&output.stdout);
-    for expected in [r#""missing":[]}200"#, r#""pence"}200"#, r#""flops":4194304"#, "401 Unauth"] {
+    for expected in [
+        r#""missing":[]}200"#,
+        r#""pence"}200"#,
+        r#""flops":4194304"#,
+        "401 Unauth",
+        r#""spans":11"#,
+    ] {
         assert!(printed.contains(expected), "no {expected} in {printed}{}", text(&output.stderr));
     }
 }

@@ -110,7 +110,7 @@ struct Sent {
 
 fn run(params: &Params, context: &mut Context) -> Result<Report> {
     let limits = limits(params);
-    let system = System::start(Options { limits })?;
+    let system = System::start(Options { limits, ..Options::default() })?;
     let sent = system.block_on(send_spike(&system, context))?;
     let is_work = |call: &&Exchange| call.from == "gateway" && call.to == Service::Order.name();
     let reached = system.traffic.take().iter().filter(is_work).count();

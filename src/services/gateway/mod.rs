@@ -20,6 +20,7 @@ use self::routes::{ROUTES, Route, Visit};
 use super::backend::Service;
 use super::http::{Client, Peer, refusal};
 use super::oauth::Verifier;
+use super::telemetry::Scope;
 
 /// Every scope that a route asks for.
 pub const SCOPES: &str = "profile orders payments infer";
@@ -30,6 +31,8 @@ pub struct Upstream {
     pub secret: String,
     /// In the order of `Service::ALL`.
     pub urls: Vec<String>,
+    /// Calls to these leave out `traceparent`.
+    pub unpropagated: Vec<Service>,
 }
 
 pub struct Gateway {
@@ -51,9 +54,10 @@ impl Gateway {
             let gateway = self.clone();
             let is_post = route == Route::Forward(Service::Inference);
             let handler = move |Extension(peer): Extension<Peer>,
+                                Extension(scope): Extension<Scope>,
                                 headers: HeaderMap,
                                 body: Bytes| async move {
-                gateway.answer(route, peer, &headers, body).await
+                gateway.answer(route, peer, &scope, &headers, body).await
             };
             let method = if is_post { MethodFilter::POST } else { MethodFilter::GET };
             router = router.route(route.path(), on(method, handler));
@@ -65,18 +69,28 @@ impl Gateway {
     }
 
     /// The address is limited first, so that a flood of bad tokens costs no signature checks.
-    async fn answer(&self, route: Route, peer: Peer, headers: &HeaderMap, body: Bytes) -> Response {
+    async fn answer(
+        &self,
+        route: Route,
+        peer: Peer,
+        scope: &Scope,
+        headers: &HeaderMap,
+        body: Bytes,
+    ) -> Response {
         if let Err(wait) = self.admit(Key::Address(peer.0.ip())) {
             return too_many("this address", wait);
         }
-        let claims = match self.verifier.check(headers, route.scopes()) {
+        let checking = scope.step("check token");
+        let checked = self.verifier.check(headers, route.scopes());
+        drop(checking);
+        let claims = match checked {
             Ok(claims) => claims,
             Err(challenge) => return challenge.into_response(),
         };
         if let Err(wait) = self.admit(Key::User { name: claims.sub.clone(), tier: claims.tier }) {
             return too_many("this user", wait);
         }
-        Visit { upstream: &self.upstream, user: &claims.sub }.answer(route, body).await
+        Visit { upstream: &self.upstream, user: &claims.sub, scope }.answer(route, body).await
     }
 
     fn admit(&self, key: Key) -> Result<(), Duration> {

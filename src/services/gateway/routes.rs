@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::Upstream;
 use crate::services::backend::{SECRET_HEADER, Service, USER_HEADER};
 use crate::services::http::{Call, Exchange, refusal};
+use crate::services::telemetry::{Scope, Severity};
 
 /// A service that takes longer is treated as down.
 const DEADLINE: Duration = Duration::from_secs(5);
@@ -53,10 +54,11 @@ impl Route {
     }
 }
 
-/// A request that has been let in. None of its own headers go further, so it cannot forge `x-user`.
+/// A request that has been let in. Only its trace goes further, so it cannot forge `x-user`.
 pub struct Visit<'a> {
     pub upstream: &'a Upstream,
     pub user: &'a str,
+    pub scope: &'a Scope,
 }
 
 impl Visit<'_> {
@@ -89,6 +91,9 @@ impl Visit<'_> {
         if missing.len() == parts.len() {
             return bad_gateway("No service answered.");
         }
+        for part in &missing {
+            self.scope.log(Severity::Warn, format!("left `{part}` out of the dashboard"));
+        }
         Json(json!({ "profile": profile, "orders": orders, "payments": payments, "missing": missing }))
             .into_response()
     }
@@ -113,14 +118,19 @@ impl Visit<'_> {
     }
 
     async fn call(&self, service: Service, body: Bytes) -> Option<Exchange> {
-        let Upstream { client, secret, urls } = self.upstream;
+        let Upstream { client, secret, urls, unpropagated } = self.upstream;
         let url = format!("{}{}", urls[service as usize], service.path());
         let call = match service {
             Service::Inference => Call::post(url).body("application/json", body),
             _ => Call::get(url),
         };
         let call = call.header(SECRET_HEADER, secret).header(USER_HEADER, self.user);
-        tokio::time::timeout(DEADLINE, client.send(call)).await.ok()?.ok()
+        let span = self.scope.calling(service.name());
+        let call = if unpropagated.contains(&service) { call } else { span.propagated(call) };
+        let reply =
+            tokio::time::timeout(DEADLINE, client.send(call)).await.ok().and_then(Result::ok);
+        span.answered(reply.as_ref().map(|reply| reply.status));
+        reply
     }
 }
 

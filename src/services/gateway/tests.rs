@@ -7,7 +7,7 @@ use crate::services::http::{Call, Exchange};
 use crate::services::system::{Options, System};
 
 fn start(limits: Limits) -> System {
-    System::start(Options { limits }).unwrap()
+    System::start(Options { limits, ..Options::default() }).unwrap()
 }
 
 fn as_user(system: &System, user: &str, call: Call) -> Exchange {
