@@ -27,3 +27,10 @@ fn authlib_completes_both_flows() {
     let mut services = Services::start(&["--json"], &[]);
     run_peer("authlib_client.py", &services.json());
 }
+
+#[test]
+#[ignore = "needs python3 with tests/peers/requirements.txt"]
+fn the_python_opentelemetry_sdk_exports_all_three_signals_and_joins_a_trace() {
+    let mut services = Services::start(&["--json"], &[]);
+    run_peer("otel_client.py", &services.json());
+}

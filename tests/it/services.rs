@@ -75,9 +75,48 @@ fn the_printed_client_opens_the_dashboard_and_no_proxy_is_used() {
 }
 
 #[test]
+fn opentelemetry_variables_change_nothing() {
+    let elsewhere = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", elsewhere.local_addr().unwrap());
+    let variables = [
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", url.as_str()),
+        ("OTEL_EXPORTER_OTLP_HEADERS", "authorization=wrong"),
+        ("OTEL_EXPORTER_OTLP_COMPRESSION", "zstd"),
+        ("OTEL_SDK_DISABLED", "true"),
+        ("OTEL_SERVICE_NAME", "renamed"),
+        ("OTEL_TRACES_SAMPLER", "always_off"),
+        ("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", "0"),
+        ("OTEL_BSP_MAX_QUEUE_SIZE", "0"),
+        ("OTEL_BSP_SCHEDULE_DELAY", "9999999"),
+        ("OTEL_BLRP_SCHEDULE_DELAY", "9999999"),
+        ("OTEL_METRIC_EXPORT_INTERVAL", "9999999"),
+    ];
+    let mut services = Services::start(&["--json"], &variables);
+    let details = services.json();
+    assert_eq!(send(&details["gateway"], "GET /dashboard", "accept: */*", "").0, 401);
+
+    let key =
+        format!("authorization: {}", details["otlp_headers"]["authorization"].as_str().unwrap());
+    let first = |path: &str| {
+        let mut answers = (0..200).map(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            send(&details["otlp"], &format!("GET /api/{path}"), &key, "").1[0].clone()
+        });
+        answers.find(|record| record["service"] == "gateway").expect(path)
+    };
+    let span = first(&format!("traces/{}", first("logs")["trace_id"].as_str().unwrap()));
+    for record in [span, first("metrics")] {
+        assert_eq!(record["attributes"]["http.response.status_code"], "401");
+    }
+    elsewhere.set_nonblocking(true).unwrap();
+    assert!(elsewhere.accept().is_err(), "something was exported elsewhere");
+}
+
+#[test]
 fn each_run_has_its_own_secrets() {
     let [one, other] = [(); 2].map(|()| Services::start(&["--json"], &[]).json());
     assert_ne!(one["client_secret"], other["client_secret"]);
+    assert_ne!(one["otlp_headers"], other["otlp_headers"]);
     assert_ne!(one["password"], other["password"]);
 }
 
