@@ -144,7 +144,11 @@ impl System {
 
     /// A copy of the collector's store, once every service has sent what it holds.
     pub fn collected(&self) -> Result<Store> {
-        self.telemetry.iter().try_for_each(Telemetry::flush)?;
+        std::thread::scope(|scope| {
+            let flushes: Vec<_> =
+                self.telemetry.iter().map(|it| scope.spawn(|| it.flush())).collect();
+            flushes.into_iter().try_for_each(|it| it.join().expect("a flush does not panic"))
+        })?;
         Ok(self.collector.store().clone())
     }
 

@@ -33,8 +33,10 @@ pub static LAB: Lab = Lab {
 };
 
 const PATHS: [&str; 4] = ["/dashboard", "/v2/home", "/dashboard", "/infer"];
-const ROUNDS: usize = 6;
-const STALL: Duration = Duration::from_millis(200);
+const ROUNDS: usize = 4;
+/// The fourth call is the first to stall, and every service gets at least one call a round.
+const STALL_EVERY: usize = 6;
+const STALL: Duration = Duration::from_millis(150);
 const ACCUSE: char = 'a';
 
 struct Hunt {
@@ -53,9 +55,9 @@ fn open(params: &Params, _: &Setup) -> Result<Box<dyn Interactive>> {
     };
     let culprit = Service::ALL[random.u8(..Service::ALL.len() as u8) as usize];
     let system = System::start(Options::default())?;
-    // Every service is called at least once a round, so each would stall at least once.
     let usual = culprit.usual_wait();
-    system.set_health(culprit, Health::Stalling { usual, every: ROUNDS, stall: usual + STALL });
+    system
+        .set_health(culprit, Health::Stalling { usual, every: STALL_EVERY, stall: usual + STALL });
     super::visit(&system, &PATHS.repeat(ROUNDS))?;
     let evidence = Evidence { store: system.collected()?, exchanges: system.traffic.take() };
     let traces = evidence.store.traces();
