@@ -43,7 +43,8 @@ fn main() {
 fn check_twice(exercise: &Exercise, source: &str) -> [f64; 2] {
     let (sender, replies) = mpsc::channel();
     let program = env!("CARGO_BIN_EXE_hwtutor").into();
-    let mut runner = Runner::new(Place::Child, program, move |reply| drop(sender.send(reply)));
+    let mut runner =
+        Runner::new(Place::Child, program.into(), move |reply| drop(sender.send(reply)));
     [(); 2].map(|()| {
         let start = Instant::now();
         runner.send(Request::Grade { exercise: exercise.clone().into(), source: source.into() });

@@ -11,12 +11,13 @@ use super::{Finding, Options};
 use crate::labs;
 use crate::progress::Journal;
 use crate::report::{Glyphs, Line, Style, Values, hanging, wrap};
+use crate::worker::own_program;
 
 pub fn run(options: &Options) -> Result<Finding> {
     let lab = labs::find("machine")?;
     let mut warnings: Vec<String> = Vec::new();
     // A driver that crashes the survey is exactly when the rest of the report is wanted.
-    let machine = run_lab(options, lab, &lab.resolve(&Values::new())?).unwrap_or_else(|error| {
+    let machine = run_lab(options, lab, &lab.resolve(&Values::new())?, own_program()?.into()).unwrap_or_else(|error| {
         warnings.push(format!("The survey of this machine failed: {error:#}. `--adapter none` leaves the graphics driver alone."));
         lab.completed(Default::default())
     });

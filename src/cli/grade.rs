@@ -63,7 +63,7 @@ fn exercise<'a>(course: &'a Course, place: &str) -> Result<&'a Exercise> {
 
 fn in_child(exercise: &Exercise, source: String) -> Result<Grade> {
     let request = Request::Grade { exercise: Box::new(exercise.clone()), source };
-    match ask(Place::Child, own_program()?, request, drop)? {
+    match ask(Place::Child, own_program()?.into(), request, drop)? {
         Reply::Graded(grade) => Ok(*grade),
         _ => bail!("the grader gave no verdict"),
     }

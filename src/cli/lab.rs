@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Finding, Options};
 use crate::labs::{self, LABS, Lab, Params};
 use crate::report::{Line, Report, grid, markdown};
-use crate::worker::{Request, own_program, run_to_end};
+use crate::worker::{Request, Workers, run_to_end};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -19,6 +19,9 @@ pub struct Arguments {
     /// Describe the lab's parameters and metrics instead of running it
     #[arg(long)]
     describe: bool,
+    /// With --queue, measure afresh even if the queue has a recent result
+    #[arg(long)]
+    fresh: bool,
 }
 
 pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
@@ -28,9 +31,14 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     match named {
         Some(lab) if !arguments.describe => {
             let params = lab.parse_params(&arguments.params)?;
-            let report = run_lab(options, lab, &params)?;
+            let workers = Workers { is_afresh: arguments.fresh, ..options.workers()? };
+            let report = run_lab(options, lab, &params, workers)?;
             if options.json {
-                output.json(&json!({ "lab": lab.name, "params": params.values(), "metrics": report.metrics, "sources": lab.sources(), "warnings": report.warnings }))?;
+                let mut result = json!({ "lab": lab.name, "params": params.values(), "metrics": report.metrics, "sources": lab.sources(), "warnings": report.warnings });
+                if let Some(origin) = &report.origin {
+                    result["origin"] = json!(origin);
+                }
+                output.json(&result)?;
             } else {
                 output.lines(&[report.lines(output.viewport), metric_table(lab, &report, width)].join(&Line::default()))?;
             }
@@ -48,15 +56,14 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
 }
 
 /// Runs a lab in the process that it belongs in.
-pub fn run_lab(options: &Options, lab: &Lab, params: &Params) -> Result<Report> {
+pub fn run_lab(options: &Options, lab: &Lab, params: &Params, workers: Workers) -> Result<Report> {
     let loaded = options.course.is_some().then(|| options.load_course()).transpose()?;
     let request = Request::Run {
         lab: lab.name.to_owned(),
         params: params.values().clone(),
         setup: options.setup(loaded.as_ref().map(|(course, _)| course)),
     };
-    let program = own_program()?;
-    options.output().with_progress(|on_update| run_to_end(lab.place, program, request, on_update))
+    options.output().with_progress(|on_update| run_to_end(lab.place, workers, request, on_update))
 }
 
 fn metric_table(lab: &Lab, report: &Report, width: usize) -> Vec<Line> {

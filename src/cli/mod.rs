@@ -8,6 +8,10 @@ mod lesson;
 mod list;
 mod output;
 mod progress;
+#[cfg(unix)]
+mod queue;
+#[cfg(unix)]
+mod serve;
 mod services;
 mod tutor;
 
@@ -22,6 +26,7 @@ use crate::course::{Course, Loaded};
 use crate::labs::Setup;
 use crate::progress::default_data_dir;
 use crate::ui::Theme;
+use crate::worker::{Workers, own_program};
 
 /// Learn why the same code runs so differently on a CPU, a GPU and a TPU.
 ///
@@ -50,6 +55,9 @@ struct Options {
     /// Use the adapter with this in its name, or `none`
     #[arg(long, global = true, value_name = "NAME")]
     adapter: Option<String>,
+    /// Take turns at measured labs, in the queue that listens on this socket
+    #[arg(long, global = true, value_name = "SOCKET", env = "HWTUTOR_QUEUE")]
+    queue: Option<PathBuf>,
     /// Draw with ASCII characters only
     #[arg(long, global = true)]
     ascii: bool,
@@ -83,8 +91,14 @@ enum Command {
     Progress(progress::Command),
     /// Keep the sidebar lessons' servers up, for curl and other clients
     Services,
+    /// Host a room of learners
+    #[cfg(unix)]
+    Serve(serve::Arguments),
     #[command(hide = true)]
     Worker,
+    #[cfg(unix)]
+    #[command(hide = true)]
+    Keeper,
 }
 
 impl Options {
@@ -98,6 +112,10 @@ impl Options {
 
     fn setup(&self, course: Option<&Course>) -> Setup {
         Setup { adapter: self.adapter.clone(), chips: course.and_then(|it| it.chips.clone()) }
+    }
+
+    fn workers(&self) -> Result<Workers> {
+        Ok(Workers { queue: self.queue.clone(), ..own_program()?.into() })
     }
 
     fn data_dir(&self) -> Result<PathBuf> {
@@ -134,7 +152,11 @@ pub fn main() -> ExitCode {
         Some(Command::Lesson(command)) => lesson::run(&options, &command),
         Some(Command::Progress(command)) => progress::run(&options, &command),
         Some(Command::Services) => services::run(&options),
+        #[cfg(unix)]
+        Some(Command::Serve(arguments)) => serve::run(&options, &arguments),
         Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),
+        #[cfg(unix)]
+        Some(Command::Keeper) => crate::worker::keeper::serve().map(|()| Finding::Fine),
     };
     match result {
         Ok(Finding::Fine) => ExitCode::SUCCESS,

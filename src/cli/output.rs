@@ -50,9 +50,15 @@ impl Output {
             let _ = write!(io::stderr(), "\r{text}\r");
         };
         let result = work(&mut |update| {
-            if let (Update::Progress { share, doing }, true) = (update, io::stderr().is_terminal())
-            {
-                draw(progress_bar(share, 20).then(format!(" {doing}").into()));
+            let line = match update {
+                Update::Progress { share, doing } => {
+                    progress_bar(share, 20).then(format!(" {doing}").into())
+                }
+                Update::Waiting(why) => why.into(),
+                Update::Partial(_) => return,
+            };
+            if io::stderr().is_terminal() {
+                draw(line);
                 has_drawn = true;
             }
         });

@@ -9,7 +9,6 @@ use crate::course::StepRef;
 use crate::kernel::Launch;
 use crate::tutor::Tutor;
 use crate::ui::{self, App, Launcher};
-use crate::worker::own_program;
 
 pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     let (course, problems) = options.load_course()?;
@@ -28,7 +27,7 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     }
     let start = wanted.or_else(|| resume(&tutor));
     let theme = options.theme();
-    let mut app = App::new(tutor, Launcher::new(own_program()?, setup), theme.glyphs);
+    let mut app = App::new(tutor, Launcher::new(options.workers()?, setup), theme.glyphs);
     if let Some(at) = start {
         app.open(at);
     }
@@ -42,7 +41,8 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
 pub fn debug(options: &Options, source: &str, launch: &Launch) -> Result<Finding> {
     require_terminal()?;
     let (tutor, theme) = (Tutor::new(options.load_course()?.0, None), options.theme());
-    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup(None)), theme.glyphs);
+    let mut app =
+        App::new(tutor, Launcher::new(options.workers()?, options.setup(None)), theme.glyphs);
     app.debug(source, launch);
     ui::run(theme, app).map(|()| Finding::Fine)
 }

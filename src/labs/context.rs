@@ -27,8 +27,13 @@ impl Setup {
 /// News from a lab that is still running.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Update {
-    Progress { share: f64, doing: String },
+    Progress {
+        share: f64,
+        doing: String,
+    },
     Partial(Report),
+    /// Why a queued run has not begun.
+    Waiting(String),
 }
 
 pub struct Context<'a> {

@@ -11,6 +11,8 @@ use crate::report::format_bytes;
 
 /// The share of available memory that one lab may take.
 const MEMORY_SHARE: f64 = 0.8;
+/// The variable that tells a queue's worker how many bytes its run may use.
+pub const MEMORY_LIMIT: &str = "HWTUTOR_MEMORY_LIMIT";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Host {
@@ -43,12 +45,24 @@ impl Host {
     }
 }
 
+pub fn name() -> String {
+    System::host_name().unwrap_or_else(|_| "an unnamed host".to_owned())
+}
+
 pub fn usable_cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Call before allocating: Linux grants memory that it does not have, then kills the process.
 pub fn ensure_fits(bytes: u64) -> Result<()> {
+    let limit = std::env::var(MEMORY_LIMIT).ok().and_then(|limit| limit.parse::<u64>().ok());
+    if let Some(limit) = limit.filter(|limit| bytes > *limit) {
+        bail!(
+            "this needs {} of memory, and a run in this queue may use {}; try a smaller size",
+            format_bytes(bytes as f64),
+            format_bytes(limit as f64)
+        );
+    }
     ensure_fits_in(bytes, available_memory())
 }
 

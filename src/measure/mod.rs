@@ -4,7 +4,9 @@ pub mod host;
 mod noise;
 mod sampler;
 mod timing;
+mod usage;
 
 pub use noise::noise_warning;
 pub use sampler::{time, time_reported};
 pub use timing::Timing;
+pub use usage::Usage;

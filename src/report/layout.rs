@@ -31,7 +31,7 @@ impl Figure {
 }
 
 impl Report {
-    /// The figures and then the warnings, with a blank line between them. Metrics are not shown.
+    /// The figures and then the warnings and origin, with blank lines between. Metrics are not shown.
     pub fn lines(&self, viewport: Viewport) -> Vec<Line> {
         let warning = |text: &String| {
             let text = Line::from(&*viewport.glyphs.prose(text));
@@ -40,6 +40,10 @@ impl Report {
         let mut blocks: Vec<Vec<Line>> =
             self.figures.iter().map(|figure| figure.lines(viewport)).collect();
         blocks.push(clip_all(self.warnings.iter().flat_map(warning).collect(), viewport.width));
+        if let (Some(origin), Some(notes)) = (&self.origin, blocks.last_mut()) {
+            let line = Line::styled(viewport.glyphs.prose(&origin.sentence()), Style::DIM);
+            notes.extend(clip_all(wrap(&line, viewport.width), viewport.width));
+        }
         blocks.retain(|block| !block.is_empty());
         blocks.join(&Line::default())
     }

@@ -10,6 +10,7 @@ mod highlight;
 mod layout;
 mod markdown;
 mod number;
+mod origin;
 mod ruler;
 mod styled;
 mod suggest;
@@ -28,6 +29,7 @@ pub use glyphs::Glyphs;
 pub use highlight::highlight;
 pub use markdown::{literal_markdown, markdown};
 pub use number::{format_bytes, format_count, format_number, format_seconds, format_short_count};
+pub use origin::Origin;
 pub use styled::{Hue, Line, Span, Style, beside, plain_text, text_width};
 pub use suggest::{closest, did_you_mean};
 pub use table::grid;
@@ -68,6 +70,9 @@ pub struct Report {
     pub figures: Vec<Figure>,
     /// Reasons to doubt the result, such as a noisy host or a software adapter.
     pub warnings: Vec<String>,
+    /// Only a result that came through a queue has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Box<Origin>>,
 }
 
 impl Report {

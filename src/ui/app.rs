@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::help::HelpPage;
 use super::input::Input;
 use super::keys::{Command, Keymap, Typing};
-use super::lesson::{DebugView, Exit, LessonView, News};
+use super::lesson::{DebugView, Exit, LessonView, News, Parked};
 use super::link::{Launcher, Wake};
 use super::map::Map;
 use super::marks::sentence;
@@ -41,6 +41,7 @@ pub struct App {
     glyphs: Glyphs,
     size: (usize, usize),
     screen: Screen,
+    parked: Parked,
     help: Option<HelpPage>,
     preview: Option<Preview>,
     /// Shown until the next key.
@@ -61,6 +62,7 @@ impl App {
             glyphs,
             size: (80, 24),
             screen,
+            parked: Parked::default(),
             help: None,
             preview: None,
             notices: Vec::new(),
@@ -76,7 +78,15 @@ impl App {
     pub fn open(&mut self, at: StepRef) {
         self.tutor.journal.refresh();
         self.tutor.visit(at);
-        self.screen = Screen::Lesson(Box::new(LessonView::new(at, &self.tutor)));
+        // The step being left is parked first, in case it is the one being opened.
+        self.show(Screen::Map(Map::new(None)));
+        self.screen = Screen::Lesson(self.parked.open(at, &self.tutor));
+    }
+
+    fn show(&mut self, screen: Screen) {
+        if let Screen::Lesson(left) = std::mem::replace(&mut self.screen, screen) {
+            self.parked.keep_if_queued(left);
+        }
     }
 
     pub fn debug(&mut self, source: &str, launch: &Launch) {
@@ -148,6 +158,9 @@ impl App {
                 self.failure = view.advance(now, room, &self.launcher).err();
             }
             _ => {}
+        }
+        if let Some(room) = self.room() {
+            news.extend(self.parked.advance(now, room, &mut self.tutor, &self.launcher));
         }
         news.extend(self.tutor.journal.take_warnings().into_iter().map(News::Warning));
         for item in news {
@@ -236,7 +249,7 @@ impl App {
 
     fn show_map(&mut self, next: Option<StepRef>) {
         self.tutor.journal.refresh();
-        self.screen = Screen::Map(Map::new(next));
+        self.show(Screen::Map(Map::new(next)));
     }
 
     pub fn draw(&mut self) -> Picture {

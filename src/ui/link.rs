@@ -1,26 +1,25 @@
 //! A screen's connection to wherever its lab runs.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
 use crate::labs::{Place, Setup};
-use crate::worker::{Reply, Request, Runner};
+use crate::worker::{Reply, Request, Runner, Workers};
 
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 /// What it takes to start a lab.
 #[derive(Clone)]
 pub struct Launcher {
-    pub program: PathBuf,
+    pub workers: Workers,
     pub setup: Setup,
     /// Tells the event loop that a reply is waiting.
     pub(super) wake: Wake,
 }
 
 impl Launcher {
-    pub fn new(program: PathBuf, setup: Setup) -> Launcher {
-        Launcher { program, setup, wake: Arc::new(|| {}) }
+    pub fn new(workers: Workers, setup: Setup) -> Launcher {
+        Launcher { workers, setup, wake: Arc::new(|| {}) }
     }
 }
 
@@ -40,7 +39,7 @@ impl Link {
             wake();
         };
         Link {
-            runner: Runner::new(place, launcher.program.clone(), deliver),
+            runner: Runner::new(place, launcher.workers.clone(), deliver),
             replies,
             unanswered: 0,
         }
@@ -49,6 +48,16 @@ impl Link {
     pub fn send(&mut self, request: Request) {
         self.unanswered += 1;
         self.runner.send(request);
+    }
+
+    /// Whether later requests turn down a recent result that the queue has kept.
+    pub fn set_afresh(&mut self, is_afresh: bool) {
+        self.runner.set_afresh(is_afresh);
+    }
+
+    /// Whether a queue owes an answer.
+    pub fn is_queued(&self) -> bool {
+        self.is_busy() && self.runner.is_queued()
     }
 
     pub fn is_busy(&self) -> bool {

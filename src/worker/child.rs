@@ -1,6 +1,6 @@
 //! The parent's side: one child, and the threads that feed it, hear it and watch it.
 
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -9,13 +9,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::protocol::{Reply, receive};
+use super::tail::Tail;
 use super::{Deliver, RUNNING_BINARY};
 use crate::report::format_number;
 
-const STDERR_BYTES_KEPT: usize = 1024;
-const STDERR_LINES_QUOTED: usize = 6;
 /// How long to wait for the last words of a child that has closed its output.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+pub(super) const LAST_WORDS: Duration = Duration::from_secs(1);
 /// Silence is counted in this many slices. Time spent suspended counts as one slice at most.
 const SLICES: u32 = 30;
 
@@ -29,7 +28,7 @@ struct Shared {
     /// Replies are delivered under this lock, so none can follow the end of the child.
     state: Mutex<State>,
     changed: Condvar,
-    stderr: Mutex<Vec<u8>>,
+    stderr: Tail,
     deliver: Deliver,
 }
 
@@ -42,12 +41,12 @@ struct State {
 
 impl Connection {
     pub fn start(
-        program: &Path,
+        mut command: Command,
         first_request: String,
         patience: Duration,
         deliver: Deliver,
     ) -> io::Result<Connection> {
-        let mut child = command(program).spawn()?;
+        let mut child = command.spawn()?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
             unreachable!("all three streams are piped");
@@ -59,7 +58,7 @@ impl Connection {
                 silence: Duration::ZERO,
             }),
             changed: Condvar::new(),
-            stderr: Mutex::default(),
+            stderr: Tail::default(),
             deliver,
         });
         let (requests, queue) = mpsc::channel();
@@ -71,7 +70,7 @@ impl Connection {
             let _ = lines.try_for_each(|line: String| stdin.write_all(line.as_bytes()));
         })?;
         connection.spawn(move |shared| {
-            shared.keep_tail(stderr);
+            shared.stderr.follow(stderr, || {});
             drop(stderr_open);
         })?;
         connection.spawn(move |shared| shared.watch(patience))?;
@@ -88,6 +87,11 @@ impl Connection {
             self.shared.changed.notify_one();
         }
         state.child.is_some()
+    }
+
+    #[cfg(unix)]
+    pub fn pid(&self) -> Option<u32> {
+        lock(&self.shared.state).child.as_ref().map(Child::id)
     }
 
     fn spawn(&self, work: impl FnOnce(&Shared) + Send + 'static) -> io::Result<()> {
@@ -158,41 +162,18 @@ impl Shared {
     fn lose(&self, state: &mut State, why: impl FnOnce(Option<ExitStatus>) -> String) {
         let Some(child) = state.child.take() else { return };
         self.changed.notify_one();
-        let mut message = why(kill(child));
-        let tail = String::from_utf8_lossy(&lock(&self.stderr)).into_owned();
-        let lines: Vec<&str> = tail.lines().filter(|line| !line.trim().is_empty()).collect();
-        if !lines.is_empty() {
-            message += " It last said:\n";
-            message += &lines[lines.len().saturating_sub(STDERR_LINES_QUOTED)..].join("\n");
-        }
-        message.retain(|letter| letter == '\n' || !letter.is_control());
+        let message = self.stderr.quoted_after(why(kill(child)));
         for _ in 0..std::mem::take(&mut state.open_requests) {
             (self.deliver)(Reply::Lost(message.clone()));
         }
     }
-
-    fn keep_tail(&self, mut stderr: impl Read) {
-        let mut chunk = [0; 4096];
-        loop {
-            match stderr.read(&mut chunk) {
-                Ok(count @ 1..) => {
-                    let mut tail = lock(&self.stderr);
-                    tail.extend(&chunk[..count]);
-                    let excess = tail.len().saturating_sub(STDERR_BYTES_KEPT);
-                    tail.drain(..excess);
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                _ => return,
-            }
-        }
-    }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn command(program: &Path) -> Command {
+pub(super) fn command(program: &Path) -> Command {
     // While the binary is still in place, use its real name so that `top` does not show "exe".
     let named = (program == Path::new(RUNNING_BINARY)).then(|| program.canonicalize().ok());
     let mut command = Command::new(named.flatten().as_deref().unwrap_or(program));
@@ -212,7 +193,7 @@ fn command(program: &Path) -> Command {
 }
 
 /// Kills the child with anything that it started, and reaps it.
-fn kill(mut child: Child) -> Option<ExitStatus> {
+pub(super) fn kill(mut child: Child) -> Option<ExitStatus> {
     #[cfg(unix)]
     {
         use rustix::process::{Pid, Signal, kill_process_group};

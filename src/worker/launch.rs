@@ -29,7 +29,7 @@ pub fn run_on_adapter(
 ) -> Result<AdapterRun> {
     let request = Request::Launch { source: source.to_owned(), launch: launch.clone(), setup };
     let mut pieces = Vec::new();
-    let report = run_to_end(Place::Worker, program, request, |update| {
+    let report = run_to_end(Place::Worker, program.into(), request, |update| {
         if let Update::Partial(partial) = update {
             pieces.extend(partial.metrics);
         }

@@ -1,12 +1,21 @@
-//! Running labs, in this process or in a child that speaks JSON lines.
+//! Running labs: in this process, in a child that speaks JSON lines, or through a room's queue.
 
 mod child;
 mod handler;
+#[cfg(unix)]
+pub mod keeper;
 mod launch;
+#[cfg(unix)]
+pub mod launcher;
 mod protocol;
 mod serve;
+#[cfg(unix)]
+pub mod socket;
+mod tail;
 #[cfg(all(test, unix))]
 mod tests;
+#[cfg(unix)]
+pub mod ticket;
 
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
@@ -14,8 +23,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+pub use child::lock;
 pub use launch::{AdapterRun, run_on_adapter};
-pub use protocol::{Reply, Request};
+pub use protocol::{Reply, Request, encode, receive};
 pub use serve::serve;
 
 use crate::labs::{self, Place, Update};
@@ -31,14 +41,33 @@ const RUNNING_BINARY: &str = "/proc/self/exe";
 
 type Deliver = Arc<dyn Fn(Reply) + Send + Sync>;
 
-/// Answers requests in order. Each ends in exactly one reply other than `Update`, unless cancelled.
+/// Where to find the processes that labs run in.
+#[derive(Clone, Debug)]
+pub struct Workers {
+    pub program: PathBuf,
+    /// The socket of the queue that takes everything meant for `Place::Worker`.
+    pub queue: Option<PathBuf>,
+    /// Whether to turn down a recent result that the queue has kept.
+    pub is_afresh: bool,
+}
+
+impl<P: Into<PathBuf>> From<P> for Workers {
+    fn from(program: P) -> Workers {
+        Workers { program: program.into(), queue: None, is_afresh: false }
+    }
+}
+
+/// Answers requests in order, unless a queue takes them. Each ends in exactly one reply other than
+/// `Update`, unless cancelled.
 pub struct Runner {
     place: Place,
-    program: PathBuf,
+    workers: Workers,
     deliver: Deliver,
     patience: Duration,
     local: Handler,
     connection: Option<Connection>,
+    #[cfg(unix)]
+    tickets: Vec<ticket::Ticket>,
 }
 
 impl Runner {
@@ -46,16 +75,18 @@ impl Runner {
     /// unbounded channel does, because `send` and `cancel` wait for it.
     pub fn new(
         place: Place,
-        program: PathBuf,
+        workers: Workers,
         deliver: impl Fn(Reply) + Send + Sync + 'static,
     ) -> Runner {
         Runner {
             place,
-            program,
+            workers,
             deliver: Arc::new(deliver),
             patience: PATIENCE,
             local: Handler::new(labs::find),
             connection: None,
+            #[cfg(unix)]
+            tickets: Vec::new(),
         }
     }
 
@@ -63,21 +94,48 @@ impl Runner {
         Runner { patience, ..self }
     }
 
+    /// Whether later requests turn down a recent result that the queue has kept.
+    pub fn set_afresh(&mut self, is_afresh: bool) {
+        self.workers.is_afresh = is_afresh;
+    }
+
+    /// Whether the latest request went to a queue.
+    pub fn is_queued(&self) -> bool {
+        #[cfg(unix)]
+        return !self.tickets.is_empty();
+        #[cfg(not(unix))]
+        false
+    }
+
     /// For `Place::Screen` the replies are delivered before this returns.
     pub fn send(&mut self, request: Request) {
         if self.place == Place::Screen {
             return self.local.handle(request, &*self.deliver);
+        }
+        #[allow(unused_mut, reason = "only Unix has queues")]
+        let mut deliver = Arc::clone(&self.deliver);
+        #[cfg(unix)]
+        if let (Place::Worker, Some(queue)) = (self.place, &self.workers.queue) {
+            self.tickets.retain(ticket::Ticket::is_open);
+            match ticket::Ticket::take(queue, &request, self.workers.is_afresh, &deliver) {
+                Ok(Some(ticket)) => return self.tickets.push(ticket),
+                Ok(None) => deliver = ticket::outside_the_queue(deliver),
+                Err(error) => {
+                    return deliver(Reply::Lost(format!("The queue cannot be used: {error:#}.")));
+                }
+            }
         }
         let line = protocol::encode(&request);
         if self.connection.as_ref().is_some_and(|connection| connection.send(&line)) {
             return;
         }
         self.connection = None;
-        match Connection::start(&self.program, line, self.patience, Arc::clone(&self.deliver)) {
+        match Connection::start(child::command(&self.workers.program), line, self.patience, deliver)
+        {
             Ok(connection) => self.connection = Some(connection),
             Err(error) => (self.deliver)(Reply::Lost(format!(
                 "The lab's process could not be started from {}: {error}.",
-                self.program.display()
+                self.workers.program.display()
             ))),
         }
     }
@@ -85,6 +143,8 @@ impl Runner {
     /// Kills the child and closes any open lab. Nothing of the old work is delivered afterwards.
     pub fn cancel(&mut self) {
         self.connection = None;
+        #[cfg(unix)]
+        self.tickets.clear();
         self.local.close();
     }
 }
@@ -92,11 +152,11 @@ impl Runner {
 /// Runs one request and waits for its report.
 pub fn run_to_end(
     place: Place,
-    program: PathBuf,
+    workers: Workers,
     request: Request,
     on_update: impl FnMut(Update),
 ) -> Result<Report> {
-    match ask(place, program, request, on_update)? {
+    match ask(place, workers, request, on_update)? {
         Reply::Report(report) | Reply::Frame { report: Some(report), .. } => Ok(report),
         _ => bail!("the lab gave no report"),
     }
@@ -105,12 +165,12 @@ pub fn run_to_end(
 /// Sends one request and waits for the reply that ends it. A refusal or a loss is an error.
 pub fn ask(
     place: Place,
-    program: PathBuf,
+    workers: Workers,
     request: Request,
     mut on_update: impl FnMut(Update),
 ) -> Result<Reply> {
     let (sender, replies) = mpsc::channel();
-    let mut runner = Runner::new(place, program, move |reply| drop(sender.send(reply)));
+    let mut runner = Runner::new(place, workers, move |reply| drop(sender.send(reply)));
     runner.send(request);
     loop {
         match replies.recv()? {

@@ -90,14 +90,21 @@ struct Envelope<T> {
     body: T,
 }
 
-pub(super) fn encode(body: &impl Serialize) -> String {
+pub fn encode(body: &impl Serialize) -> String {
     let envelope = Envelope { hwtutor: VERSION, release: RELEASE.to_owned(), body };
     serde_json::to_string(&envelope).expect("a message has only text keys") + "\n"
 }
 
 /// The next message, or `None` at the end of the input. Whatever a driver or a login script
 /// prints between messages is skipped.
-pub(super) fn receive<T: DeserializeOwned>(input: &mut impl BufRead) -> Result<Option<T>> {
+pub fn receive<T: DeserializeOwned>(input: &mut impl BufRead) -> Result<Option<T>> {
+    receive_noting(input, |_| {})
+}
+
+pub(super) fn receive_noting<T: DeserializeOwned>(
+    input: &mut impl BufRead,
+    mut on_noise: impl FnMut(&str),
+) -> Result<Option<T>> {
     loop {
         let mut line = Vec::new();
         input.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut line)?;
@@ -111,6 +118,7 @@ pub(super) fn receive<T: DeserializeOwned>(input: &mut impl BufRead) -> Result<O
         if let Some(start) = line.find(MARKER) {
             return decode(&line[start..]).map(Some);
         }
+        on_noise(&line);
     }
 }
 
@@ -126,7 +134,7 @@ fn decode<T: DeserializeOwned>(line: &str) -> Result<T> {
     if hwtutor != VERSION || release != RELEASE {
         bail!(
             "the two ends are different versions of hwtutor, {RELEASE} (protocol {VERSION}) and \
-             {release:.20} (protocol {hwtutor}). Quit and start hwtutor again"
+             {release:.20} (protocol {hwtutor}). Start the same version at both ends"
         );
     }
     Ok(serde_json::from_str::<Envelope<T>>(line).context(UNREADABLE)?.body)

@@ -26,7 +26,8 @@ impl Rig {
         let mut shell = Command::new("sh");
         assert!(shell.args(["-c", install]).arg(&program).arg(script).status().unwrap().success());
         let (sender, replies) = mpsc::channel();
-        let runner = Runner::new(Place::Worker, program, move |reply| drop(sender.send(reply)));
+        let runner =
+            Runner::new(Place::Worker, program.into(), move |reply| drop(sender.send(reply)));
         Rig { runner: runner.with_patience(patience), replies, dir }
     }
 
@@ -140,7 +141,9 @@ fn running_to_the_end_gives_updates_then_a_report_or_an_error() {
     let rig = Rig::new(&replies.map(echo).join("\n"), PATIENCE);
     let mut updates = Vec::new();
     let mut run = |place, name| {
-        run_to_end(place, rig.dir.path().join(name), request(), |update| updates.push(update))
+        run_to_end(place, rig.dir.path().join(name).into(), request(), |update| {
+            updates.push(update)
+        })
     };
     assert_eq!(run(Place::Child, "worker").unwrap(), Report::default());
     assert!(run(Place::Child, "gone").unwrap_err().to_string().contains("could not be started"));

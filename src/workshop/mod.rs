@@ -4,11 +4,14 @@ pub mod control;
 
 pub mod layout;
 
+#[cfg(unix)]
+pub mod queue;
+
 pub mod roster;
 
 pub mod board;
 #[cfg(unix)]
-pub mod socket;
+pub use crate::worker::socket;
 
 #[cfg(unix)]
 pub mod class_folder;

@@ -16,6 +16,8 @@ mod peers;
 #[cfg(unix)]
 mod preview;
 mod progress;
+#[cfg(target_os = "linux")]
+mod queue;
 mod services;
 mod support;
 #[cfg(unix)]

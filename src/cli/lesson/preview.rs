@@ -10,7 +10,6 @@ use crate::cli::{Finding, Options};
 use crate::course::{Course, Selection};
 use crate::tutor::Tutor;
 use crate::ui::{self, App, Launcher, Preview};
-use crate::worker::own_program;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,7 +24,8 @@ pub fn run(options: &Options, Arguments { path, step }: &Arguments) -> Result<Fi
     let selection = Selection::new(path)?;
     require_terminal()?;
     let (tutor, theme) = (Tutor::new(Course::builtin().course, None), options.theme());
-    let mut app = App::new(tutor, Launcher::new(own_program()?, options.setup(None)), theme.glyphs);
+    let mut app =
+        App::new(tutor, Launcher::new(options.workers()?, options.setup(None)), theme.glyphs);
     app.preview(Preview::new(selection, step.clone()));
     ui::run(theme, app).map(|()| Finding::Fine)
 }

@@ -77,6 +77,11 @@ pub trait Activity {
         false
     }
 
+    /// Whether a queue owes it a result, so that it must outlive the learner's visit.
+    fn is_queued(&self) -> bool {
+        false
+    }
+
     fn deadline(&self) -> Option<Instant> {
         None
     }

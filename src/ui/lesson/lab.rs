@@ -29,6 +29,8 @@ enum Phase {
         doing: String,
         partial: Option<Report>,
     },
+    /// In a queue, for this reason.
+    Waiting(String),
     Failed(String),
     /// An interactive lab is open. Keys go to it while it `is_in_front`.
     Staged {
@@ -36,6 +38,12 @@ enum Phase {
         is_in_front: bool,
         report: Option<Report>,
     },
+}
+
+impl Phase {
+    fn starting() -> Phase {
+        Phase::Running { share: 0.0, doing: "starting".to_owned(), partial: None }
+    }
 }
 
 pub struct LabActivity {
@@ -82,6 +90,8 @@ impl LabActivity {
         if link.is_busy() {
             link.cancel();
         }
+        // Whoever repeats a run wants a new measurement, not the one that they have just seen.
+        link.set_afresh(self.finished.as_ref().is_some_and(|run| run.params == self.params));
         let (name, params, setup) =
             (lab.name.to_owned(), self.params.values().clone(), visit.launcher.setup.clone());
         link.send(match lab.is_interactive() {
@@ -89,7 +99,7 @@ impl LabActivity {
             false => Request::Run { lab: name, params, setup },
         });
         (self.finished, self.as_opened) = (None, None);
-        self.phase = Phase::Running { share: 0.0, doing: "starting".to_owned(), partial: None };
+        self.phase = Phase::starting();
         Flow::Moved
     }
 
@@ -102,7 +112,11 @@ impl LabActivity {
                 report: None,
             };
         }
+        if let (Reply::Update(_), Phase::Waiting(_)) = (&reply, &self.phase) {
+            self.phase = Phase::starting();
+        }
         match (reply, &mut self.phase) {
+            (Reply::Update(Update::Waiting(why)), _) => self.phase = Phase::Waiting(why),
             (
                 Reply::Update(Update::Progress { share: new_share, doing: new_doing }),
                 Phase::Running { share, doing, .. },
@@ -205,7 +219,12 @@ impl Activity for LabActivity {
         match (&self.form, &self.phase) {
             (Some(form), _) => form.bind(keymap),
             (None, Phase::Predicting(sheet)) => sheet.bind(keymap),
-            (None, Phase::Running { .. }) => keymap.show(Command::Cancel, "cancel"),
+            (None, Phase::Running { .. } | Phase::Waiting(_)) => {
+                keymap.show(Command::Cancel, "cancel");
+                if self.is_queued() {
+                    keymap.show(Command::NextStep, "read on");
+                }
+            }
             (None, Phase::Staged { stage, is_in_front: true, .. }) => {
                 stage.bind(keymap);
                 if !stage.is_asking() {
@@ -224,6 +243,9 @@ impl Activity for LabActivity {
                 self.bind_edit(keymap);
                 match phase {
                     Phase::Staged { .. } => keymap.show(Command::SwitchPane, "lab"),
+                    _ if self.report().is_some_and(Report::is_reused) => {
+                        keymap.show(Command::Run, "measure afresh")
+                    }
                     _ if self.finished.is_some() => keymap.show(Command::Run, "run again"),
                     _ => keymap.bind([Command::Run]),
                 }
@@ -312,6 +334,12 @@ impl Activity for LabActivity {
                     .with(format!(" {:>3.0}%  {doing}", share * 100.0), Style::PLAIN)]);
                 self.write_figures(document);
             }
+            (Phase::Waiting(why), _) => {
+                document.gap();
+                document.literal(Line::styled("● ", Style::ACCENT), why, Style::STRONG);
+                let advice = "You can read on: your place and your result are kept.";
+                document.literal("  ".into(), advice, Style::DIM);
+            }
             (Phase::Failed(message), _) => {
                 document.gap();
                 document.literal(Line::styled("✗ ", Style::BAD.bold()), message, Style::PLAIN);
@@ -367,6 +395,10 @@ impl Activity for LabActivity {
     fn is_modal(&self) -> bool {
         self.form.is_some()
             || matches!(&self.phase, Phase::Staged { stage, .. } if stage.is_asking())
+    }
+
+    fn is_queued(&self) -> bool {
+        self.link.as_ref().is_some_and(Link::is_queued)
     }
 
     fn deadline(&self) -> Option<Instant> {

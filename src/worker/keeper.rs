@@ -1,0 +1,171 @@
+//! `hwtutor keeper`: the process that a queue keeps on each measuring machine. Every run gets a
+//! new worker, so that stopping one costs neither the connection nor a cluster's allocation.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::child::{self, Connection};
+use super::{PATIENCE, Reply, Request, encode, own_program, receive};
+use crate::labs::adapter;
+use crate::measure::{Usage, host};
+use crate::report::{Origin, Report, Value, format_bytes};
+
+const LIMIT_CHECK: Duration = Duration::from_millis(100);
+const HEARTBEAT: Duration = Duration::from_secs(3);
+/// A host is busy when other processes take this share of its cores.
+const BUSY: f64 = 0.25;
+
+/// The most that one run may take.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    pub seconds: u64,
+    pub bytes: u64,
+}
+
+/// Each order ends the run before it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    Run { run: u64, request: Box<Request>, limits: Limits },
+    Stop,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Word {
+    /// Said at once, and then every few seconds.
+    Here {
+        host: String,
+    },
+    Reply {
+        run: u64,
+        reply: Box<Reply>,
+    },
+}
+
+enum Event {
+    /// `None` when no more will come.
+    Order(Option<Order>),
+    Reply(u64, Box<Reply>),
+}
+
+struct Run {
+    id: u64,
+    limits: Limits,
+    started: Instant,
+    usage: Option<Usage>,
+    _worker: Connection,
+}
+
+/// Obeys orders from stdin until it closes.
+pub fn serve() -> Result<()> {
+    let (sender, events) = mpsc::channel();
+    let orders = sender.clone();
+    thread::Builder::new().name("orders".to_owned()).spawn(move || {
+        let mut input = io::stdin().lock();
+        while let Ok(order @ Some(_)) = receive(&mut input).inspect_err(|it| eprintln!("{it:#}")) {
+            let _ = orders.send(Event::Order(order));
+        }
+        let _ = orders.send(Event::Order(None));
+    })?;
+    let (host, mut current, mut next_beat) = (host::name(), None::<Run>, Instant::now());
+    loop {
+        if Instant::now() >= next_beat {
+            say(&Word::Here { host: host.clone() })?;
+            next_beat = Instant::now() + HEARTBEAT;
+        }
+        match events.recv_timeout(if current.is_some() { LIMIT_CHECK } else { HEARTBEAT }) {
+            Ok(Event::Order(order)) => {
+                current = None;
+                match order {
+                    Some(Order::Run { run, request, limits }) => {
+                        match Run::start(run, &request, limits, sender.clone()) {
+                            Ok(started) => current = Some(started),
+                            Err(error) => {
+                                let why = format!("The lab could not start on {host}: {error:#}.");
+                                say(&Word::Reply { run, reply: Reply::Lost(why).into() })?;
+                            }
+                        }
+                    }
+                    Some(Order::Stop) => {}
+                    None => return Ok(()),
+                }
+            }
+            Ok(Event::Reply(run, mut reply)) => {
+                let ended =
+                    current.take_if(|it| it.id == run && !matches!(*reply, Reply::Update(_)));
+                if let (Some(ended), Reply::Report(report)) = (ended, &mut *reply) {
+                    sign(report, &host, ended.usage.and_then(Usage::share_of_others));
+                }
+                say(&Word::Reply { run, reply })?;
+            }
+            Err(_) => {}
+        }
+        if let Some((run, why)) = current.as_mut().and_then(|it| Some((it.id, it.excess()?))) {
+            current = None;
+            say(&Word::Reply { run, reply: Reply::Lost(why).into() })?;
+        }
+    }
+}
+
+impl Run {
+    fn start(id: u64, request: &Request, limits: Limits, events: Sender<Event>) -> Result<Run> {
+        let mut command = child::command(&own_program()?);
+        command.env(host::MEMORY_LIMIT, limits.bytes.to_string());
+        let deliver = move |reply: Reply| drop(events.send(Event::Reply(id, reply.into())));
+        let worker = Connection::start(command, encode(request), PATIENCE, Arc::new(deliver))?;
+        let usage = worker.pid().and_then(Usage::follow);
+        Ok(Run { id, limits, started: Instant::now(), usage, _worker: worker })
+    }
+
+    /// Why it has to be stopped, if it has.
+    fn excess(&mut self) -> Option<String> {
+        let Limits { seconds, bytes } = self.limits;
+        let limit = if self.started.elapsed().as_secs() >= seconds {
+            format!("take {seconds} s")
+        } else if self.usage.as_mut()?.memory()? > bytes {
+            format!("use {} of memory", format_bytes(bytes as f64))
+        } else {
+            return None;
+        };
+        Some(format!(
+            "It was stopped, because a run in this queue may {limit}. Try a smaller size."
+        ))
+    }
+}
+
+fn sign(report: &mut Report, host: &str, share_of_others: Option<f64>) {
+    if let Some(share) = share_of_others.filter(|share| *share >= BUSY) {
+        let percent = share * 100.0;
+        report
+            .warn(format!("The host was busy: other work took {percent:.0}% of its cores' time."));
+    }
+    let adapter = report.metrics.get(adapter::NAME.name).and_then(Value::as_text).map(Into::into);
+    report.origin = Some(Origin { host: host.to_owned(), adapter, ..Origin::default() }.into());
+}
+
+fn say(word: &Word) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    output.write_all(encode(word).as_bytes()).and_then(|()| output.flush())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_result_names_its_host_and_adapter_and_admits_to_a_crowd() {
+        let mut report = Report::default();
+        sign(report.metric("adapter", "H100"), "node7", Some(0.1));
+        assert_eq!(report.origin.as_ref().unwrap().sentence(), "Measured on node7 with H100.");
+        assert!(report.warnings.is_empty());
+        sign(&mut report, "node7", Some(0.6));
+        assert_eq!(report.warnings, ["The host was busy: other work took 60% of its cores' time."]);
+    }
+}

@@ -1,0 +1,116 @@
+//! The learner's side of a queue: one connection for one request. Hanging up gives the place away.
+
+use std::io::{self, BufReader, ErrorKind, Write};
+use std::net::Shutdown;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::socket::{connect, folder_of};
+use super::{Deliver, PATIENCE, Reply, Request, encode, lock, receive};
+
+/// The one message that a queue is sent. It answers with `Reply`s, and blank lines to show life.
+#[derive(Serialize, Deserialize)]
+pub struct Application {
+    pub request: Request,
+    pub is_afresh: bool,
+}
+
+pub(super) struct Ticket(Arc<Shared>);
+
+struct Shared {
+    stream: UnixStream,
+    /// Replies are delivered under this lock, and it is emptied by the last one or by cancelling.
+    deliver: Mutex<Option<Deliver>>,
+}
+
+impl Ticket {
+    /// `None` if no queue is listening.
+    pub fn take(
+        socket: &Path,
+        request: &Request,
+        is_afresh: bool,
+        deliver: &Deliver,
+    ) -> Result<Option<Ticket>> {
+        let stream = match connect(socket) {
+            Ok(stream) => stream,
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::ConnectionRefused => return Ok(None),
+                ErrorKind::PermissionDenied => {
+                    bail!("this account is not let in; ask the instructor about --queue-access")
+                }
+                _ => return Err(error.into()),
+            },
+        };
+        ensure_trusted(socket)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        let shared = Arc::new(Shared { stream, deliver: Mutex::new(Some(Arc::clone(deliver))) });
+        let line = encode(&Application { request: request.clone(), is_afresh });
+        let ticket = Ticket(Arc::clone(&shared));
+        thread::Builder::new().name("queue ticket".to_owned()).spawn(move || shared.wait(&line))?;
+        Ok(Some(ticket))
+    }
+
+    pub fn is_open(&self) -> bool {
+        lock(&self.0.deliver).is_some()
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        *lock(&self.0.deliver) = None;
+        let _ = self.0.stream.shutdown(Shutdown::Both);
+    }
+}
+
+impl Shared {
+    fn wait(&self, application: &str) {
+        // A queue that stops reading has a refusal waiting, which says more than the failure would.
+        let _ = (&self.stream).write_all(application.as_bytes());
+        let mut input = BufReader::new(&self.stream);
+        loop {
+            let reply = match receive(&mut input) {
+                Ok(Some(reply)) => reply,
+                Err(error) if !error.is::<io::Error>() => {
+                    Reply::Lost(format!("The queue cannot be used: {error:#}."))
+                }
+                _ => Reply::Lost("The queue stopped answering before your run ended.".to_owned()),
+            };
+            let is_last = !matches!(reply, Reply::Update(_));
+            let mut slot = lock(&self.deliver);
+            let Some(deliver) = slot.as_ref() else { return };
+            deliver(reply);
+            if is_last {
+                *slot = None;
+                let _ = self.stream.shutdown(Shutdown::Both);
+                return;
+            }
+        }
+    }
+}
+
+/// In a folder such as /tmp, anyone could put up a socket, read drafts and invent results.
+fn ensure_trusted(socket: &Path) -> Result<()> {
+    let owner = |path: &Path| path.metadata().map(|it| it.uid()).context("its socket has gone");
+    let trusted = [0, rustix::process::geteuid().as_raw(), owner(folder_of(socket))?];
+    ensure!(
+        trusted.contains(&owner(socket)?),
+        "its socket belongs neither to you, to root nor to the owner of its folder"
+    );
+    Ok(())
+}
+
+pub(super) fn outside_the_queue(deliver: Deliver) -> Deliver {
+    Arc::new(move |mut reply| {
+        if let Reply::Report(report) = &mut reply {
+            report.warn("The queue is not running, so this ran here without waiting for a turn.");
+        }
+        deliver(reply);
+    })
+}
