@@ -2,6 +2,8 @@
 //! the command line, its JSON and the file formats; `docs/architecture.md` is the map.
 #![doc(hidden)]
 
+pub mod check;
+
 pub mod cli;
 
 pub mod course;

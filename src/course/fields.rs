@@ -105,6 +105,11 @@ impl<'a> Field<'a> {
         Location { file: self.log.file.clone(), span: self.value.span() }
     }
 
+    /// How many problems the file has shown so far.
+    pub fn problem_count(self) -> usize {
+        self.log.problems.borrow().len()
+    }
+
     pub fn fail(self, message: &str, advice: &str) {
         self.log.add(self.value.span(), message, advice);
     }

@@ -94,10 +94,13 @@ pub(super) struct Broken {
     /// The lesson's id, if that much could be read.
     pub id: Option<String>,
     pub problems: Vec<Problem>,
+    /// The steps that had no problem, by position.
+    pub sound_steps: Vec<(usize, Step)>,
 }
 
 pub(super) fn read(file: &Arc<File>, course_id: &str, stock: Stock) -> Result<Candidate, Broken> {
     let mut id = None;
+    let mut sound_steps = Vec::new();
     let (candidate, problems) = read_file(file, "a lesson", |top| {
         let top = top.allowing(&["format", "id", "title", "minutes", "objective", "step"]);
         id = top.require("id").and_then(Field::id);
@@ -106,7 +109,14 @@ pub(super) fn read(file: &Arc<File>, course_id: &str, stock: Stock) -> Result<Ca
         let objective = top.get("objective").and_then(Field::text).unwrap_or_default();
         let lesson_id = id.as_deref().unwrap_or_default();
         let mut reader = StepReader { lesson_id, stock, ids: Vec::new(), needs: Vec::new() };
-        let steps = read_all(step_fields(&top)?, |field| reader.step(field))?;
+        for (index, field) in step_fields(&top)?.into_iter().enumerate() {
+            let before = field.problem_count();
+            let is_sound = || field.problem_count() == before && !field.has_enough_problems();
+            let step = reader.step(field).filter(|_| is_sound());
+            sound_steps.extend(step.map(|step| (index, step)));
+        }
+        (top.field.problem_count() == 0).then_some(())?;
+        let steps = sound_steps.drain(..).map(|(_, step)| step).collect();
         let lesson = Lesson {
             course_id: course_id.to_owned(),
             file: stock.folder.is_on_disk().then(|| file.name.clone()),
@@ -118,7 +128,7 @@ pub(super) fn read(file: &Arc<File>, course_id: &str, stock: Stock) -> Result<Ca
         };
         Some(Candidate { lesson, id_at: top.get("id")?.location(), needs: reader.needs })
     });
-    candidate.filter(|_| problems.is_empty()).ok_or(Broken { id, problems })
+    candidate.filter(|_| problems.is_empty()).ok_or(Broken { id, problems, sound_steps })
 }
 
 fn minutes(field: Field) -> Option<u32> {

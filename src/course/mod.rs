@@ -33,6 +33,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod tracks;
+mod written;
 
 pub use condition::Condition;
 pub use folder::built_in_source;
@@ -42,3 +43,4 @@ pub use model::*;
 pub use outline::id_from;
 pub use problem::Problem;
 pub use selection::{Selection, Stamp};
+pub use written::{WrittenStep, written_steps};

@@ -62,6 +62,8 @@ pub struct Problem {
     pub message: String,
     /// Something to try; may be empty.
     pub advice: String,
+    /// Worth knowing, but the lesson works.
+    pub is_warning: bool,
     /// The source line, and the part of it to underline.
     excerpt: Option<(String, Range<usize>)>,
 }
@@ -76,8 +78,13 @@ impl Problem {
             line: None,
             message: one_line(message),
             advice: one_line(advice),
+            is_warning: false,
             excerpt: None,
         }
+    }
+
+    pub fn into_warning(self) -> Problem {
+        Problem { is_warning: true, ..self }
     }
 }
 
@@ -85,13 +92,15 @@ impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Some(line), Some((source, span))) = (self.line, &self.excerpt) else {
             let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-            let text = format!("error: {}{line}: {}. {}", self.file, self.message, self.advice);
+            let level = if self.is_warning { "warning" } else { "error" };
+            let text = format!("{level}: {}{line}: {}. {}", self.file, self.message, self.advice);
             return out.write_str(text.trim_end());
         };
         // Blank lines stand in for the rest of the file, so that the line keeps its number.
         let above = line.saturating_sub(1);
         let file = SimpleFile::new(&self.file, "\n".repeat(above) + source);
-        let diagnostic = Diagnostic::error()
+        let blank = if self.is_warning { Diagnostic::warning() } else { Diagnostic::error() };
+        let diagnostic = blank
             .with_message(&self.message)
             .with_labels(vec![Label::primary((), above + span.start..above + span.end)])
             .with_notes([self.advice.clone()].into_iter().filter(|it| !it.is_empty()).collect());

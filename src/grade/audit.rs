@@ -1,56 +1,133 @@
 //! Checking an exercise itself.
 
-use super::{Exercise, KnownWrong, Verdict, grade};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Exercise, Grade, KnownWrong, Progress, Verdict, grade_watched};
 use crate::kernel::Kernel;
 use crate::sim::warp::FindingKind;
 
-/// A sentence for each way in which the exercise would mislead a learner.
-pub fn audit(exercise: &Exercise) -> Vec<String> {
-    try_audit(exercise).unwrap_or_else(|error| vec![format!("{error:#}")])
+/// A way in which an exercise would mislead a learner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    /// What is to blame, as a path of lesson keys such as `wrong.0.verdict`.
+    pub key: String,
+    /// The line of WGSL at fault; may be empty.
+    pub quote: String,
+    pub message: String,
+    pub advice: String,
 }
 
-fn try_audit(exercise: &Exercise) -> anyhow::Result<Vec<String>> {
-    let mut faults = Vec::new();
-    let alternatives = exercise.alternatives.iter().zip(1..);
-    let alternatives =
-        alternatives.map(|(source, number)| (source, format!("alternative {number}")));
-    for (source, name) in
-        [(&exercise.solution, "the solution".to_owned())].into_iter().chain(alternatives)
-    {
-        let grade = grade(exercise, source)?;
-        if grade.verdict != Verdict::Pass {
-            faults.push(format!("{name} does not pass. {}", grade.headline()));
+impl Fault {
+    fn new(key: impl Into<String>, message: impl Into<String>, advice: &str) -> Fault {
+        let (key, message) = (key.into(), message.into());
+        Fault { key, quote: String::new(), message, advice: advice.to_owned() }
+    }
+}
+
+/// The message of each fault.
+pub fn audit(exercise: &Exercise) -> Vec<String> {
+    audit_watched(exercise, &|_, _| {}).into_iter().map(|fault| fault.message).collect()
+}
+
+/// `progress` hears the key of each kernel as it runs, so that a crash can be put down to it.
+pub fn audit_watched(exercise: &Exercise, progress: Progress) -> Vec<Fault> {
+    progress(0.0, "solution");
+    let solution = match Kernel::parse(&exercise.solution) {
+        Ok(solution) => solution,
+        Err(invalid) => {
+            let line = invalid.line.and_then(|line| exercise.solution.lines().nth(line.max(1) - 1));
+            let advice = invalid.advice.clone().unwrap_or_default();
+            let verdict = Grade::refused(exercise, invalid).headline();
+            let fault =
+                Fault::new("solution", format!("the solution does not pass. {verdict}"), &advice);
+            return vec![Fault { quote: line.unwrap_or_default().trim().to_owned(), ..fault }];
         }
-    }
-    if grade(exercise, &exercise.starter)?.verdict == Verdict::Pass {
-        faults.push("the starter already passes".to_owned());
-    }
-    for (wrong, number) in exercise.wrong.iter().zip(1..) {
-        let fault = fault_of(exercise, wrong)?;
-        faults.extend(fault.map(|fault| format!("known-wrong answer {number} {fault}")));
-    }
+    };
+    let mut faults = kernel_faults(exercise, progress).unwrap_or_else(|error| {
+        let message = format!("{error:#}").lines().next().unwrap_or_default().to_owned();
+        vec![Fault::new("solution", message, "Mend the solution, or else that launch.")]
+    });
     if let Some(launch) = &exercise.timing
-        && let Err(invalid) = launch.prepare(&Kernel::parse(&exercise.solution)?)
+        && let Err(invalid) = launch.prepare(&solution)
     {
-        faults.push(format!("the timing launch does not fit the solution: {}", invalid.message));
+        let message = format!("the timing launch does not fit the solution: {}", invalid.message);
+        faults.push(Fault::new("timing", message, &invalid.advice.unwrap_or_default()));
+    }
+    faults
+}
+
+fn kernel_faults(exercise: &Exercise, progress: Progress) -> Result<Vec<Fault>> {
+    let judge = |key: &str, source: &str| {
+        progress(0.0, key);
+        grade_watched(exercise, source, &|share, _| progress(share, key))
+    };
+    let mut faults = Vec::new();
+    faults.extend(failure("solution", "the solution", &judge("solution", &exercise.solution)?));
+    for (index, source) in exercise.alternatives.iter().enumerate() {
+        let (key, name) = (format!("alternatives.{index}"), format!("alternative {}", index + 1));
+        faults.extend(failure(&key, &name, &judge(&key, source)?));
+    }
+    if judge("starter", &exercise.starter)?.verdict == Verdict::Pass {
+        let advice = "Leave the learner something to write, or add a budget that it misses.";
+        faults.push(Fault::new("starter", "the starter already passes", advice));
+    }
+    for (index, wrong) in exercise.wrong.iter().enumerate() {
+        let key = format!("wrong.{index}");
+        let fault = fault_of(exercise, wrong, &judge(&key, &wrong.source)?);
+        faults.extend(fault.map(|fault| Fault {
+            key: format!("{key}.{}", fault.key),
+            message: format!("known-wrong answer {} {}", index + 1, fault.message),
+            ..fault
+        }));
     }
     Ok(faults)
 }
 
-fn fault_of(exercise: &Exercise, wrong: &KnownWrong) -> anyhow::Result<Option<String>> {
-    let grade = grade(exercise, &wrong.source)?;
-    Ok(if grade.verdict != wrong.verdict {
-        Some(format!("should be `{}`. {}", wrong.verdict.word(), grade.headline()))
+/// The fault in a kernel that should have passed.
+fn failure(key: &str, name: &str, grade: &Grade) -> Option<Fault> {
+    let message = format!("{name} does not pass. {}", grade.headline());
+    match (grade.verdict, grade.overspent()) {
+        (Verdict::Pass, _) => None,
+        (_, Some(spending)) => {
+            let key = format!("budgets.{}", spending.budget.counter);
+            Some(Fault::new(
+                key,
+                message,
+                "Loosen the budget. It covers all the launches together.",
+            ))
+        }
+        _ => Some(Fault {
+            quote: grade.quoted.values().next().cloned().unwrap_or_default(),
+            ..Fault::new(key, message, "Mend it, or list it under `wrong`.")
+        }),
+    }
+}
+
+fn fault_of(exercise: &Exercise, wrong: &KnownWrong, grade: &Grade) -> Option<Fault> {
+    if grade.verdict != wrong.verdict {
+        let advice = match grade.verdict {
+            Verdict::Pass => "Add a launch or a budget that shows the mistake.".to_owned(),
+            other => format!("Write `verdict = \"{}\"`, or change the kernel.", other.word()),
+        };
+        let message = format!("should be `{}`. {}", wrong.verdict.word(), grade.headline());
+        Some(Fault::new("verdict", message, &advice))
     } else if grade.findings.iter().any(|finding| finding.kind == FindingKind::StepLimit) {
-        Some("runs into the step limit, which would slow every `unsafe` verdict".to_owned())
+        let message = "runs into the step limit, which would slow every `unsafe` verdict";
+        Some(Fault::new("verdict", message, "Remove it. An endless loop is explained anyway."))
     } else if grade.advice.as_ref() != Some(&wrong.advice) {
         let twin = exercise.wrong.iter().position(|it| Some(&it.advice) == grade.advice.as_ref());
         let whose = twin.map_or("no answer".to_owned(), |index| format!("answer {}", index + 1));
         let launch = &grade.launch_names[grade.launch];
-        Some(format!(
+        let message = format!(
             "behaves like {whose} in launch \"{launch}\", so its own advice is never shown"
+        );
+        Some(Fault::new(
+            "advice",
+            message,
+            "Merge the two, or start with a launch that parts them.",
         ))
     } else {
         None
-    })
+    }
 }

@@ -16,7 +16,7 @@ mod tests;
 mod timing;
 
 pub use adapter::try_on_adapter;
-pub use audit::audit;
+pub use audit::{Fault, audit, audit_watched};
 pub use compare::Output;
 pub use exercise::{Budget, Exercise, KnownWrong, Verdict};
 pub use judge::{grade, grade_watched};

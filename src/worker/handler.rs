@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::{Reply, Request};
-use crate::grade::{grade_watched, try_on_adapter};
+use crate::grade::{audit_watched, grade_watched, try_on_adapter};
 use crate::labs::debugger::{self, Debugger};
 use crate::labs::{Action, Body, Context, Interactive, Lab, Update};
 use crate::report::Viewport;
@@ -67,6 +67,7 @@ impl Handler {
             Request::Grade { exercise, source } => {
                 Ok(Reply::Graded(Box::new(grade_watched(&exercise, &source, &progress)?)))
             }
+            Request::Audit { exercise } => Ok(Reply::Audited(audit_watched(&exercise, &progress))),
             Request::TryOnAdapter { exercise, source, setup } => {
                 let wanted = setup.adapter.as_deref();
                 try_on_adapter(&exercise, &source, wanted, &progress).map(Reply::Report)

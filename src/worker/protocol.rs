@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::grade::{Exercise, Grade};
+use crate::grade::{Exercise, Fault, Grade};
 use crate::kernel::Launch;
 use crate::labs::debugger::Start;
 use crate::labs::{Action, Setup, Update};
@@ -58,6 +58,10 @@ pub enum Request {
         exercise: Box<Exercise>,
         source: String,
     },
+    /// For `Place::Child`. The reply is `Audited`.
+    Audit {
+        exercise: Box<Exercise>,
+    },
     /// For `Place::Worker`. The reply is a `Report`, or a refusal if the kernel does not pass.
     TryOnAdapter {
         exercise: Box<Exercise>,
@@ -72,6 +76,7 @@ pub enum Reply {
     Update(Update),
     Report(Report),
     Graded(Box<Grade>),
+    Audited(Vec<Fault>),
     /// The report comes after `Open`, after a control, and on arriving at the last position.
     Frame {
         frame: Frame,

@@ -1,5 +1,6 @@
 //! Tests of the real binary. They form one crate, so that it is linked once.
 
+mod authoring;
 mod chips;
 mod command_line;
 mod differential;

@@ -165,7 +165,7 @@ impl LabActivity {
                 self.phase = Phase::Failed(sentence(&message));
                 return Flow::Moved;
             }
-            (Reply::Update(_) | Reply::Frame { .. } | Reply::Graded(_), _) => {}
+            (Reply::Update(_) | Reply::Frame { .. } | Reply::Graded(_) | Reply::Audited(_), _) => {}
         }
         Flow::Quiet
     }

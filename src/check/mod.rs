@@ -1,0 +1,79 @@
+//! Finding every mistake in a course: those that loading finds, and those that take running it.
+
+mod exercise;
+mod goals;
+mod prose;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::course::{Course, Loaded, Problem, Selection, StepKind, WrittenStep, written_steps};
+use crate::labs::{Setup, Update};
+
+/// How to check.
+pub struct Checker {
+    /// The `hwtutor` that runs kernels and labs, each in a child.
+    pub program: PathBuf,
+    pub with_mutants: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Checked {
+    /// Errors and warnings, by file and line.
+    pub problems: Vec<Problem>,
+    /// How many steps could be read, and so were checked.
+    pub steps: usize,
+    /// How many valid mutants were graded.
+    pub mutants: usize,
+}
+
+impl Checker {
+    /// Checks a folder, one file of a folder, or else the built-in course.
+    pub fn check(&self, path: Option<&Path>, on_update: &mut dyn FnMut(Update)) -> Result<Checked> {
+        let selection = path.map(Selection::new).transpose()?;
+        let Loaded { course, problems } =
+            selection.as_ref().map_or_else(|| Ok(Course::builtin()), Selection::load)?;
+        let mut steps = written_steps(selection.as_ref().map(|it| it.folder.as_path()))?;
+        steps.retain(|step| selection.as_ref().is_none_or(|it| it.holds(step.file_name())));
+        // Verdicts and required goals must be the same on a host with no adapter.
+        let setup = Setup { chips: course.chips, ..Setup::with_adapter(Some("none")) };
+        let mut checked = Checked { problems, ..Checked::default() };
+        let (sender, finished) = mpsc::channel();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                steps.iter().par_bridge().for_each_with(sender, |sender, step| {
+                    let _ = sender.send((step, self.check_step(step, &setup)));
+                });
+            });
+            for (step, (problems, mutants)) in finished {
+                checked.problems.extend(problems);
+                checked.mutants += mutants;
+                checked.steps += 1;
+                let share = checked.steps as f64 / steps.len() as f64;
+                on_update(Update::Progress { share, doing: step.lesson.clone() });
+            }
+        });
+        checked.problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        Ok(checked)
+    }
+
+    /// The step's problems, and how many mutants were graded.
+    fn check_step(&self, step: &WrittenStep, setup: &Setup) -> (Vec<Problem>, usize) {
+        let (mut problems, mut mutants) = (prose::check(step), 0);
+        match &step.step.kind {
+            StepKind::Lab(lab) => problems.extend(goals::check(step, lab, &self.program, setup)),
+            StepKind::Kernel(exercise) => {
+                let faults = exercise::audit(step, exercise, &self.program);
+                if self.with_mutants && faults.is_empty() {
+                    mutants = exercise::mutate(step, exercise, &self.program, &mut problems);
+                }
+                problems.extend(faults);
+            }
+            _ => {}
+        }
+        (problems, mutants)
+    }
+}
