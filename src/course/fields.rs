@@ -14,7 +14,7 @@ use super::slips::{BACKSLASH_ADVICE, accidental_escape, syntax_advice};
 use crate::model::id::{LONGEST_ID, is_id};
 use crate::report::{Value, closest, did_you_mean};
 
-const FORMAT: i64 = 1;
+pub(super) const FORMAT: i64 = 1;
 const MOST_PROBLEMS: usize = 50;
 const MOST_CHOICES: usize = 50;
 
@@ -260,6 +260,8 @@ pub(super) struct Table<'a> {
 impl<'a> Table<'a> {
     /// Reports every key that is not in `known`.
     pub fn allowing(mut self, known: &[&'static str]) -> Table<'a> {
+        #[cfg(test)]
+        super::schema::tests::note_keys(self.what, known);
         for name in self.fields().map(|field| field.name).filter(|name| !known.contains(name)) {
             if self.field.has_enough_problems() {
                 break;

@@ -13,7 +13,7 @@ use crate::labs::Lab;
 use crate::report::did_you_mean;
 
 const MOST_STEPS: usize = 200;
-const MOST_MINUTES: u32 = 600;
+pub(super) const MOST_MINUTES: u32 = 600;
 const MOST_NEEDS: usize = 16;
 const STEP_KEYS: &[&str] = &[
     "id",

@@ -25,6 +25,7 @@ mod outline_tests;
 mod picture;
 mod problem;
 mod quiz;
+pub mod schema;
 mod selection;
 #[cfg(test)]
 mod shipped_tests;

@@ -1,4 +1,4 @@
-//! `hwtutor lesson new` and `hwtutor lesson check`.
+//! `hwtutor lesson new`, `check` and `schema`.
 
 use std::fs::read_to_string;
 
@@ -149,4 +149,27 @@ fn a_file_is_checked_alone_and_a_folder_as_a_whole() {
     assert!(instructor.refusal(&["lesson", "check", "missing"]).contains("cannot open missing"));
     let notes = instructor.write("my course/notes.txt", "");
     assert!(instructor.refusal(&["lesson", "check", &notes]).contains("not a lesson"));
+}
+
+#[test]
+fn the_schema_offers_each_labs_own_parameters() {
+    let schema = Learner::new().json(&["lesson", "schema"]);
+    let cases = schema["properties"]["step"]["items"]["allOf"].as_array().unwrap();
+    let case = cases.iter().find(|it| it["if"]["properties"]["lab"]["const"] == "branching");
+    let params = &case.unwrap()["then"]["properties"]["params"]["properties"];
+    assert!(params["elements"]["maximum"].is_i64() && params["pattern"].is_null(), "{params}");
+    assert_eq!(Learner::new().json(&["lesson", "schema", "course"])["title"], "a course");
+}
+
+#[test]
+fn a_mutant_listed_as_an_alternative_is_accepted() {
+    let instructor = instructor(&[
+        ("let i = id.x;", "let i = id.x; workgroupBarrier();"),
+        (
+            "launches = [",
+            "alternatives = [{ replace = [['workgroupBarrier();', '']] }]\nlaunches = [",
+        ),
+    ]);
+    let report = instructor.json(&["lesson", "check", FILE, "--mutants"]);
+    assert_found(&instructor, &report["warnings"], &[]);
 }

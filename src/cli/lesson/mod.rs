@@ -5,6 +5,7 @@ mod export;
 mod files;
 mod new;
 mod preview;
+mod schema;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -21,6 +22,8 @@ pub enum Command {
     Preview(preview::Arguments),
     /// Print a lesson as a Markdown handout, or copy out a built-in lesson's source
     Export(export::Arguments),
+    /// Print a JSON Schema, for an editor's completion
+    Schema(schema::Arguments),
 }
 
 pub fn run(options: &Options, command: &Command) -> Result<Finding> {
@@ -28,6 +31,7 @@ pub fn run(options: &Options, command: &Command) -> Result<Finding> {
         Command::New(arguments) => new::run(options, arguments),
         Command::Check(arguments) => check::run(options, arguments),
         Command::Preview(arguments) => preview::run(options, arguments),
+        Command::Schema(arguments) => schema::run(options, arguments),
         Command::Export(arguments) => export::run(options, arguments),
     }
 }

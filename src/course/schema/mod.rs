@@ -1,0 +1,124 @@
+//! JSON Schemas of the course files, for an editor's completion. Each table's title is its name in
+//! the loader's messages, and a test holds the two to the same keys.
+
+mod steps;
+#[cfg(test)]
+pub(super) mod tests;
+
+use serde_json::{Value, json};
+
+use crate::model::id::LONGEST_ID;
+
+pub fn lesson() -> Value {
+    file(table(
+        "a lesson",
+        &["format", "id", "title", "minutes", "step"],
+        json!({
+            "format": format(),
+            "id": id("Unique in the course. Progress is stored under it"),
+            "title": text("Shown on the course map"),
+            "minutes": { "type": "integer", "minimum": 1, "maximum": super::lesson::MOST_MINUTES },
+            "objective": text("What the learner will be able to do"),
+            "step": list("The steps, in order", steps::step()),
+        }),
+    ))
+}
+
+pub fn course() -> Value {
+    let stretch = text("`lesson`, `lesson/step` or `lesson/first..last`");
+    let part = table(
+        "a part",
+        &["title", "lessons"],
+        json!({
+            "title": text("A heading on the course map"),
+            "lessons": list("Yours or built-in ones, in order", id("A lesson")),
+            "before": id("The lesson that the part goes in front of"),
+        }),
+    );
+    let track = table(
+        "a track",
+        &["id", "title", "steps"],
+        json!({
+            "id": id("As given to --track"),
+            "title": text("The track's name"),
+            "steps": list("What to take, in order", stretch.clone()),
+        }),
+    );
+    file(table(
+        "a course",
+        &["format", "id", "title"],
+        json!({
+            "format": format(),
+            "id": id("Keeps progress apart from same-named lessons elsewhere"),
+            "title": text("Also heads the lessons that no part lists"),
+            "standalone": flag("Leave out the built-in tracks, and built-in lessons that no part lists"),
+            "hide": list("What to leave out", stretch),
+            "part": list("Groups of lessons, in order", part),
+            "track": list("Shorter routes through the course", track),
+        }),
+    ))
+}
+
+pub fn glossary() -> Value {
+    let word = table(
+        "a word",
+        &["term", "meaning"],
+        json!({
+            "term": text("The word"),
+            "also": list("Other spellings", text("A spelling")),
+            "meaning": text("A sentence or two of Markdown"),
+            "lesson": id("The lesson that teaches it"),
+        }),
+    );
+    file(table(
+        "a glossary",
+        &["format"],
+        json!({
+            "format": format(),
+            "word": list("Words to add to the built-in ones", word),
+        }),
+    ))
+}
+
+/// Draft 7 is the newest that TOML editors all read.
+fn file(top: Value) -> Value {
+    merged(json!({ "$schema": "http://json-schema.org/draft-07/schema#" }), top)
+}
+
+fn merged(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
+}
+
+fn table(title: &str, required: &[&str], properties: Value) -> Value {
+    json!({
+        "title": title, "type": "object", "required": required, "properties": properties,
+        "additionalProperties": false,
+    })
+}
+
+fn format() -> Value {
+    json!({ "description": "The version of the file format", "const": super::fields::FORMAT })
+}
+
+fn id(help: &str) -> Value {
+    merged(text(help), json!({ "pattern": "^[a-z0-9][a-z0-9_-]*$", "maxLength": LONGEST_ID }))
+}
+
+fn text(help: &str) -> Value {
+    json!({ "description": help, "type": "string" })
+}
+
+fn number(help: &str) -> Value {
+    json!({ "description": help, "type": "number" })
+}
+
+fn flag(help: &str) -> Value {
+    json!({ "description": help, "type": "boolean" })
+}
+
+fn list(help: &str, items: Value) -> Value {
+    json!({ "description": help, "type": "array", "items": items })
+}

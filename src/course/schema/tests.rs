@@ -1,0 +1,50 @@
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::course::folder::Folder;
+use crate::course::load::assemble;
+use crate::labs::LABS;
+
+type Keys = BTreeMap<String, BTreeSet<String>>;
+
+thread_local! {
+    static ALLOWED: RefCell<Keys> = RefCell::default();
+}
+
+/// The loader tells us each time that it checks a table's keys.
+pub(in crate::course) fn note_keys(table: &str, keys: &[&str]) {
+    let keys = keys.iter().map(|key| (*key).to_owned()).collect();
+    ALLOWED.with_borrow_mut(|allowed| allowed.insert(table.to_owned(), keys));
+}
+
+fn gather(schema: &Value, tables: &mut Keys) {
+    if let (Some(title), Some(keys)) = (schema["title"].as_str(), schema["properties"].as_object())
+    {
+        tables.insert(title.to_owned(), keys.keys().cloned().collect());
+    }
+    match schema {
+        Value::Array(items) => items.iter().for_each(|it| gather(it, tables)),
+        Value::Object(entries) => entries.values().for_each(|it| gather(it, tables)),
+        _ => {}
+    }
+}
+
+#[test]
+fn the_schemas_have_exactly_the_tables_and_keys_of_the_loader() {
+    // The built-in course holds every other kind of table.
+    let mut folder = Folder::default();
+    folder.add(Path::new("a.toml"), "format = 1\n[[step]]\nuse = 'branching/measure'");
+    folder.add(Path::new("course.toml"), "format = 1\n[[track]]");
+    assemble(vec![Folder::built_in(), folder], LABS);
+    let mut described = Keys::new();
+    for schema in [super::lesson(), super::course(), super::glossary()] {
+        gather(&schema, &mut described);
+    }
+    let allowed = ALLOWED.take();
+    for table in allowed.keys().chain(described.keys()) {
+        assert_eq!(described.get(table), allowed.get(table), "{table}");
+    }
+}
