@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, stdin, stdout};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{Finding, Options};
 use crate::course::StepRef;
@@ -12,6 +12,7 @@ use crate::ui::{self, App, Launcher};
 
 pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     let (course, problems) = options.load_course()?;
+    ensure!(!course.lessons.is_empty(), "there is no lesson to open");
     let wanted = place.map(|place| course.find(place)).transpose()?;
     require_terminal()?;
     let setup = options.setup(Some(&course));

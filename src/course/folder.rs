@@ -1,12 +1,12 @@
 //! Getting a course's files, from the binary or from disk.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::ffi::OsString;
 use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use include_dir::{Dir, include_dir};
@@ -48,8 +48,8 @@ pub(super) struct Folder {
     pub unreadable: Vec<Problem>,
     /// Canonical. The built-in folder has none.
     root: Option<PathBuf>,
-    drawn_in_by_lesson: Cell<usize>,
-    drawn_in_by_folder: Cell<usize>,
+    drawn_in_by_lesson: AtomicUsize,
+    drawn_in_by_folder: Arc<AtomicUsize>,
 }
 
 impl Folder {
@@ -125,19 +125,20 @@ impl Folder {
         Ok(printable(&text))
     }
 
-    pub fn start_lesson(&self) {
-        self.drawn_in_by_lesson.set(0);
+    /// Where one lesson gets the files that it names, with a count of its own.
+    pub fn for_lesson(&self) -> Folder {
+        let drawn_in_by_folder = self.drawn_in_by_folder.clone();
+        Folder { root: self.root.clone(), drawn_in_by_folder, ..Folder::default() }
     }
 
     /// Counts text that a lesson holds without spelling it out.
     pub fn draw_in(&self, bytes: usize) -> Result<()> {
         for (count, most, whole) in [
             (&self.drawn_in_by_lesson, MOST_DRAWN_IN_BY_A_LESSON, "lesson"),
-            (&self.drawn_in_by_folder, MOST_DRAWN_IN_BY_A_FOLDER, "course"),
+            (&*self.drawn_in_by_folder, MOST_DRAWN_IN_BY_A_FOLDER, "course"),
         ] {
-            count.update(|count| count + bytes);
             ensure!(
-                count.get() <= most,
+                count.fetch_add(bytes, Ordering::Relaxed) + bytes <= most,
                 "this {whole} draws in over {} MiB of files, edited kernels and reused steps",
                 most / MIB
             );

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use toml::de::DeValue;
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::fields::{Field, Table, plain_value, read_all, read_file};
+use super::fields::{Field, Table, read_all, read_file};
 use super::folder::Folder;
+use super::hash::hash;
 use super::problem::{File, Location, Problem};
 use super::{Course, Lesson, Step, StepKind, kernel_step, lab_step, notes, quiz};
 use crate::labs::Lab;
@@ -284,48 +282,4 @@ pub fn title_from(id: &str) -> String {
     let mut title = id.replace(['-', '_'], " ");
     title[..1].make_ascii_uppercase();
     title
-}
-
-/// `text` counts the same wherever it is kept. `original` is the hash of a step that is reused.
-fn hash(step: &Table, text: &str, kind: &StepKind, original: &str) -> String {
-    let unsaid = ["id", "needs", "text", "text_file", "section"];
-    let said = step.fields().filter(|field| !unsaid.contains(&field.name));
-    let text = DeValue::String(text.into());
-    let mut canonical =
-        canonical_table(said.map(|field| (field.name, field.raw())).chain([("text", &text)]));
-    canonical.push_str(original);
-    // These two may come from other files.
-    if let StepKind::Kernel(exercise) = kind {
-        canonical.extend(
-            [&exercise.starter, &exercise.solution]
-                .into_iter()
-                .flat_map(|it| it.split_whitespace()),
-        );
-    }
-    format!("{:016x}", xxh3_64(canonical.as_bytes()))
-}
-
-fn canonical_table<'a>(entries: impl Iterator<Item = (&'a str, &'a DeValue<'a>)>) -> String {
-    let mut entries: Vec<String> =
-        entries.map(|(key, value)| format!("{key}={}", canonical(value))).collect();
-    entries.sort();
-    format!("{{{}}}", entries.join(","))
-}
-
-/// The value with key order, quoting and line wrapping taken out.
-fn canonical(value: &DeValue) -> String {
-    match value {
-        DeValue::String(text) => {
-            let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
-            format!("{}:{words}", words.len())
-        }
-        DeValue::Array(items) => {
-            let items: Vec<String> = items.iter().map(|item| canonical(item.get_ref())).collect();
-            format!("[{}]", items.join(","))
-        }
-        DeValue::Table(table) => {
-            canonical_table(table.iter().map(|(key, it)| (key.get_ref().as_ref(), it.get_ref())))
-        }
-        other => plain_value(other).unwrap_or_default().typed(),
-    }
 }

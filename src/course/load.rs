@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::mem::take;
 use std::path::Path;
+use std::thread;
 
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
@@ -18,6 +19,8 @@ use crate::labs::{LABS, Lab};
 
 /// Of those found between files. Each suggestion searches the whole course.
 const MOST_FAULTS: usize = 200;
+/// A course of the usual size starts no threads, whose memory would count in a full room.
+const LESSONS_FOR_A_THREAD: usize = 100;
 
 /// Everything that could be used, and what was wrong with the rest.
 #[derive(Clone, Debug)]
@@ -105,6 +108,26 @@ impl Faults {
     }
 }
 
+fn map_on_all_cores<I: Sync, T: Send>(items: &[I], read: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    let read_all = |share: &[I]| share.iter().map(&read).collect::<Vec<T>>();
+    if items.len() <= LESSONS_FOR_A_THREAD {
+        return read_all(items);
+    }
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let shares = items.chunks(items.len().div_ceil(cores).max(LESSONS_FOR_A_THREAD));
+    thread::scope(|scope| {
+        let start =
+            |share| (share, thread::Builder::new().spawn_scoped(scope, move || read_all(share)));
+        let started: Vec<_> = shares.map(start).collect();
+        let results = started.into_iter().flat_map(|(share, thread)| match thread {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            // A shared host may limit each user's threads.
+            Err(_) => read_all(share),
+        });
+        results.collect()
+    })
+}
+
 fn lesson_of(place: &str) -> &str {
     place.split('/').next().unwrap_or_default()
 }
@@ -177,10 +200,13 @@ impl Builder {
         faults.broken.extend(folder.unreadable.iter().map(|problem| likely_id(&problem.file)));
         faults.problems.append(&mut folder.unreadable);
         let mut sound: IndexMap<String, Candidate> = IndexMap::new();
-        for file in take(&mut folder.lessons) {
-            folder.start_lesson();
-            let stock = Stock { labs, folder, earlier: course };
-            let mut candidate = match lesson::read(&file, course_id, stock) {
+        let files = take(&mut folder.lessons);
+        let results = map_on_all_cores(&files, |file| {
+            let stock = Stock { labs, folder: &folder.for_lesson(), earlier: course };
+            lesson::read(file, course_id, stock)
+        });
+        for (file, result) in files.iter().zip(results) {
+            let mut candidate = match result {
                 Ok(candidate) => candidate,
                 Err(broken) => {
                     faults.broken.insert(broken.id.unwrap_or_else(|| likely_id(&file.name)));

@@ -9,6 +9,7 @@ mod fields;
 mod file_tests;
 mod folder;
 mod glossary;
+mod hash;
 mod kernel_step;
 #[cfg(test)]
 mod kernel_tests;

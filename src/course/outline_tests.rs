@@ -153,6 +153,14 @@ fn a_broken_course_file_keeps_its_id_and_a_flood_of_mistakes_is_cut_short() {
 }
 
 #[test]
+fn a_large_folder_keeps_its_order() {
+    let ids: Vec<String> = (0..250).map(|number| format!("n{number}")).collect();
+    let texts: Vec<String> = ids.iter().map(|id| lesson(id, &["x"])).collect();
+    let files: Vec<(&str, &str)> = texts.iter().map(|text| ("n.toml", text.as_str())).collect();
+    assert!(sound(added(&files)).lessons[3..].iter().map(|lesson| &lesson.id).eq(&ids));
+}
+
+#[test]
 fn a_glossary_adds_and_replaces_words() {
     let words = "format = 1
 word = [{ term = 'Wave', meaning = 'New.', lesson = 'm' }, { term = 'wave', meaning = 'Again.' },

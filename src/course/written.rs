@@ -29,8 +29,7 @@ pub fn written_steps(folder: Option<&Path>) -> Result<Vec<WrittenStep>> {
     let folder = folder.map_or_else(|| Ok(Folder::built_in()), Folder::open)?;
     let mut written = Vec::new();
     for file in &folder.lessons {
-        folder.start_lesson();
-        let stock = Stock { labs: LABS, folder: &folder, earlier: &earlier };
+        let stock = Stock { labs: LABS, folder: &folder.for_lesson(), earlier: &earlier };
         let (lesson, steps) = match lesson::read(file, "", stock) {
             Ok(sound) => (sound.lesson.id, sound.lesson.steps.into_iter().enumerate().collect()),
             Err(broken) => (broken.id.unwrap_or_default(), broken.sound_steps),

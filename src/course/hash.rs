@@ -1,0 +1,78 @@
+//! Telling whether a step has changed. Hashes are stored with progress, so the form must not change.
+
+use toml::de::DeValue;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::StepKind;
+use super::fields::{Table, plain_value};
+
+/// `text` counts the same wherever it is kept. `original` is the hash of a step that is reused.
+pub(super) fn hash(step: &Table, text: &str, kind: &StepKind, original: &str) -> String {
+    let unsaid = ["id", "needs", "text", "text_file", "section"];
+    let said = step.fields().filter(|field| !unsaid.contains(&field.name));
+    let text = DeValue::String(text.into());
+    let mut out = String::with_capacity(4096);
+    write_table(&mut out, said.map(|it| (it.name, it.raw())).chain([("text", &text)]).collect());
+    out.push_str(original);
+    // These two may come from other files.
+    if let StepKind::Kernel(exercise) = kind {
+        out.extend(exercise.starter.split_whitespace().chain(exercise.solution.split_whitespace()));
+    }
+    format!("{:016x}", xxh3_64(out.as_bytes()))
+}
+
+fn write_table(out: &mut String, mut entries: Vec<(&str, &DeValue)>) {
+    entries.sort_unstable_by(|a, b| a.0.bytes().chain(*b"=").cmp(b.0.bytes().chain(*b"=")));
+    out.push('{');
+    write_joined(out, entries, ',', |out, (key, value)| {
+        out.extend([key, "="]);
+        write_value(out, value);
+    });
+    out.push('}');
+}
+
+/// The value with key order, quoting and line wrapping taken out.
+fn write_value(out: &mut String, value: &DeValue) {
+    match value {
+        DeValue::String(text) => {
+            let start = out.len();
+            let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+            write_joined(out, lines, ' ', write_words);
+            out.insert_str(start, &format!("{}:", out.len() - start));
+        }
+        DeValue::Array(items) => {
+            out.push('[');
+            write_joined(out, items.iter(), ',', |out, item| write_value(out, item.get_ref()));
+            out.push(']');
+        }
+        DeValue::Table(table) => {
+            let entries = table.iter().map(|(key, it)| (key.get_ref().as_ref(), it.get_ref()));
+            write_table(out, entries.collect());
+        }
+        other => out.push_str(&plain_value(other).unwrap_or_default().typed()),
+    }
+}
+
+/// Most lines have single spaces already, and copying one whole is much faster than by words.
+fn write_words(out: &mut String, line: &str) {
+    let is_plain = line.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'));
+    if is_plain && !line.contains("  ") {
+        out.push_str(line);
+    } else {
+        write_joined(out, line.split_whitespace(), ' ', String::push_str);
+    }
+}
+
+fn write_joined<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    separator: char,
+    write: impl Fn(&mut String, T),
+) {
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push(separator);
+        }
+        write(out, item);
+    }
+}
