@@ -11,6 +11,8 @@ mod progress;
 #[cfg(unix)]
 mod queue;
 #[cfg(unix)]
+mod seat;
+#[cfg(unix)]
 mod serve;
 mod services;
 mod tutor;
@@ -40,7 +42,7 @@ struct Cli {
     command: Option<Command>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Options for every command")]
 struct Options {
     /// Add this folder's lessons and chips to the built-in course
@@ -58,6 +60,9 @@ struct Options {
     /// Take turns at measured labs, in the queue that listens on this socket
     #[arg(long, global = true, value_name = "SOCKET", env = "HWTUTOR_QUEUE")]
     queue: Option<PathBuf>,
+    /// Join the class that uses this folder; its instructor will see your work
+    #[arg(long, global = true, value_name = "DIR", env = "HWTUTOR_CLASS")]
+    class: Option<PathBuf>,
     /// Draw with ASCII characters only
     #[arg(long, global = true)]
     ascii: bool,
@@ -99,6 +104,9 @@ enum Command {
     #[cfg(unix)]
     #[command(hide = true)]
     Keeper,
+    #[cfg(unix)]
+    #[command(hide = true)]
+    Seat(seat::Arguments),
 }
 
 impl Options {
@@ -154,6 +162,8 @@ pub fn main() -> ExitCode {
         Some(Command::Services) => services::run(&options),
         #[cfg(unix)]
         Some(Command::Serve(arguments)) => serve::run(&options, &arguments),
+        #[cfg(unix)]
+        Some(Command::Seat(arguments)) => seat::run(&options, &arguments),
         Some(Command::Worker) => crate::worker::serve().map(|()| Finding::Fine),
         #[cfg(unix)]
         Some(Command::Keeper) => crate::worker::keeper::serve().map(|()| Finding::Fine),

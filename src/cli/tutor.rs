@@ -5,9 +5,9 @@ use std::io::{IsTerminal, stdin, stdout};
 use anyhow::{Result, bail, ensure};
 
 use super::{Finding, Options};
-use crate::course::StepRef;
+use crate::course::{Course, StepRef};
 use crate::kernel::Launch;
-use crate::tutor::Tutor;
+use crate::tutor::{Access, Tutor};
 use crate::ui::{self, App, Launcher};
 
 pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
@@ -15,16 +15,32 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     ensure!(!course.lessons.is_empty(), "there is no lesson to open");
     let wanted = place.map(|place| course.find(place)).transpose()?;
     require_terminal()?;
+    let mut app = prepare(options, course, wanted, Access::Full)?;
+    if problems > 0 {
+        app.warn(&format!("problems in the course's files: {problems}. What they affect is left out; `hwtutor list` shows them"));
+    }
+    #[cfg(unix)]
+    super::seat::join_class(options, &mut app);
+    #[cfg(not(unix))]
+    anyhow::ensure!(options.class.is_none(), "--class needs Linux or macOS");
+    ui::run(options.theme(), app).map(|()| Finding::Fine)
+}
+
+/// The tutor at the `wanted` step, or else where the learner left off.
+pub fn prepare(
+    options: &Options,
+    course: Course,
+    wanted: Option<StepRef>,
+    access: Access,
+) -> Result<App> {
     let setup = options.setup(Some(&course));
     let mut warnings: Vec<String> = Vec::new();
     let unsaved =
         |error: &anyhow::Error| warnings.push(format!("progress will not be saved: {error:#}"));
     let mut tutor = Tutor::new(course, options.data_dir().inspect_err(unsaved).ok());
+    tutor.access = access;
     if let Some(track) = &options.track {
         tutor.choose_track(track)?;
-    }
-    if problems > 0 {
-        warnings.push(format!("problems in the course's files: {problems}. What they affect is left out; `hwtutor list` shows them"));
     }
     let start = wanted.or_else(|| resume(&tutor));
     let theme = options.theme();
@@ -35,7 +51,7 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     for warning in &warnings {
         app.warn(warning);
     }
-    ui::run(theme, app).map(|()| Finding::Fine)
+    Ok(app)
 }
 
 /// The debugger on a screen of its own. It records no progress.
@@ -55,9 +71,13 @@ fn resume(tutor: &Tutor) -> Option<StepRef> {
     (!ended_lesson && tutor.track().steps.contains(&at)).then_some(at)
 }
 
-pub fn require_terminal() -> Result<()> {
+pub fn has_terminal() -> bool {
     let is_dumb = std::env::var("TERM").is_ok_and(|name| name == "dumb");
-    if is_dumb || !stdin().is_terminal() || !stdout().is_terminal() {
+    !is_dumb && stdin().is_terminal() && stdout().is_terminal()
+}
+
+pub fn require_terminal() -> Result<()> {
+    if !has_terminal() {
         bail!(
             "the tutor needs a terminal that can move its cursor (over SSH, use `ssh -t`).\n\
              These commands work without one:\n  \

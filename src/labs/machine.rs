@@ -138,7 +138,7 @@ fn advice(os: &str, has_software: bool) -> String {
         _ => {
             "Install the Vulkan loader (`libvulkan1` on Debian and Ubuntu, `vulkan-loader` on \
              Fedora) and a driver: `mesa-vulkan-drivers` for AMD and Intel, or NVIDIA's own with \
-             its Vulkan files. Check that you may open `/dev/dri/renderD*` (the `render` group). \
+             its Vulkan files. Check that your account is in the `render` group, which may use GPUs. \
              An NVIDIA container needs `NVIDIA_DRIVER_CAPABILITIES=all`."
         }
     };

@@ -84,6 +84,13 @@ impl Draft {
         replace_file(&path, text.as_bytes()).map(|()| path)
     }
 
+    /// As `back_up`, but once there are `most` backups the last of them is replaced.
+    pub fn back_up_among(&self, most: usize, text: &str) -> Result<()> {
+        let mut paths = self.backup_paths().zip(1..);
+        let place = paths.find(|(path, number)| *number >= most || !path.exists());
+        replace_file(&place.expect("the numbers never end").0, text.as_bytes())
+    }
+
     pub(super) fn has_backup(&self, text: &str) -> bool {
         let mut backups = self.backup_paths().take_while(|path| path.exists());
         backups

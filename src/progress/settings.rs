@@ -12,6 +12,12 @@ const FILE: &str = "settings.json";
 #[serde(default)]
 pub struct Settings {
     pub track: Option<String>,
+    /// Whether a seat draws in ASCII, once the learner has said if the boxes look right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ascii: Option<bool>,
+    /// Whether the learner has read a seat's welcome.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub welcomed: bool,
     /// Keys of a later release, kept as they are.
     #[serde(flatten)]
     unknown: serde_json::Map<String, serde_json::Value>,

@@ -1,5 +1,6 @@
 //! A learner's state: where they are, what an answer earns and what comes next.
 
+mod access;
 mod exercise;
 mod experiment;
 mod handout;
@@ -10,6 +11,7 @@ mod summary;
 
 use std::path::PathBuf;
 
+pub use access::Access;
 pub use experiment::{Foresight, judge_prediction, read_prediction};
 pub use handout::handout;
 pub use help::Help;
@@ -22,6 +24,7 @@ use crate::progress::{Happening, Journal, Settings, StepKey, StepRecord};
 pub struct Tutor {
     pub course: Course,
     pub journal: Journal,
+    pub access: Access,
     data_dir: Option<PathBuf>,
     track: usize,
 }
@@ -47,7 +50,14 @@ impl Tutor {
         let journal = data_dir.as_deref().map_or_else(Journal::in_memory, Journal::open);
         let chosen = data_dir.as_deref().and_then(|dir| Settings::read(dir).track);
         let track = course.tracks.iter().position(|track| Some(&track.id) == chosen.as_ref());
-        Tutor { course, journal, data_dir, track: track.unwrap_or(0) }
+        Tutor { course, journal, access: Access::Full, data_dir, track: track.unwrap_or(0) }
+    }
+
+    /// Changes the stored settings. The journal already warns when the folder cannot be written.
+    pub fn remember(&self, change: impl FnOnce(&mut Settings)) {
+        if let Some(dir) = &self.data_dir {
+            let _ = Settings::change(dir, change);
+        }
     }
 
     pub fn step(&self, at: StepRef) -> &Step {
@@ -94,7 +104,7 @@ impl Tutor {
         self.journal.record(&self.key(at), &self.course.step(at).hash, happening);
     }
 
-    fn key(&self, at: StepRef) -> StepKey {
+    pub fn key(&self, at: StepRef) -> StepKey {
         let lesson = &self.course.lessons[at.lesson];
         StepKey {
             course: lesson.course_id.clone(),

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Tutor;
 use crate::course::{StepRef, Track};
-use crate::progress::Settings;
+use crate::progress::StepKey;
 
 /// Progress over some steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,11 +28,7 @@ impl Tutor {
 
     pub fn choose_next_track(&mut self) {
         self.track = (self.track + 1) % self.course.tracks.len();
-        if let Some(dir) = &self.data_dir {
-            // The journal already warns when the folder cannot be written.
-            let _ =
-                Settings::change(dir, |settings| settings.track = Some(self.track().id.clone()));
-        }
+        self.remember(|settings| settings.track = Some(self.track().id.clone()));
     }
 
     /// The lesson's steps on this track, which may be none.
@@ -62,7 +58,10 @@ impl Tutor {
 
     /// The step that was open last, if this course still has it.
     pub fn last_visited(&self) -> Option<StepRef> {
-        let key = self.journal.last_visit()?;
+        self.locate(self.journal.last_visit()?)
+    }
+
+    pub fn locate(&self, key: &StepKey) -> Option<StepRef> {
         let at = self.course.find(&format!("{}/{}", key.lesson, key.step)).ok()?;
         (self.key(at) == *key).then_some(at)
     }

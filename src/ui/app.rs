@@ -1,5 +1,7 @@
 //! Which screen is open, and what every screen shares.
 
+mod seated;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -12,6 +14,7 @@ use super::map::Map;
 use super::marks::sentence;
 use super::page::{Page, Picture, body_room, too_small};
 use super::preview::{Preview, Reload, Trouble};
+use super::seat::Seat;
 use crate::course::StepRef;
 use crate::kernel::Launch;
 use crate::labs::debugger::Start;
@@ -44,6 +47,7 @@ pub struct App {
     parked: Parked,
     help: Option<HelpPage>,
     preview: Option<Preview>,
+    seat: Option<Seat>,
     /// Shown until the next key.
     notices: Vec<(Line, String)>,
     /// What the key being handled has asked for.
@@ -54,7 +58,8 @@ pub struct App {
 
 impl App {
     /// Opens on the map.
-    pub fn new(tutor: Tutor, launcher: Launcher, glyphs: Glyphs) -> App {
+    pub fn new(tutor: Tutor, mut launcher: Launcher, glyphs: Glyphs) -> App {
+        launcher.access = tutor.access;
         let screen = Screen::Map(Map::new(tutor.next_to_do(tutor.last_visited())));
         App {
             tutor,
@@ -65,6 +70,7 @@ impl App {
             parked: Parked::default(),
             help: None,
             preview: None,
+            seat: None,
             notices: Vec::new(),
             effect: None,
             failure: None,
@@ -72,6 +78,9 @@ impl App {
     }
 
     pub(super) fn wake_with(&mut self, wake: Wake) {
+        if let Some(seat) = &self.seat {
+            seat.wake_with(wake.clone());
+        }
         self.launcher.wake = wake;
     }
 
@@ -119,7 +128,14 @@ impl App {
     }
 
     pub fn warn(&mut self, message: &str) {
-        self.notices.push((Line::styled("! ", Style::WARN), sentence(message)));
+        let warning = sentence(&self.tutor.access.screen(message));
+        self.notices.push((Line::styled("! ", Style::WARN), warning));
+    }
+
+    pub fn tell(&mut self, text: String) {
+        let notice = (Line::styled("● ", Style::ACCENT), text);
+        self.notices.retain(|shown| *shown != notice);
+        self.notices.push(notice);
     }
 
     pub fn resize(&mut self, size: (usize, usize)) {
@@ -138,7 +154,7 @@ impl App {
 
     fn screen_deadline(&self) -> Option<Instant> {
         match &self.screen {
-            _ if self.help.is_some() || self.room().is_none() => None,
+            _ if self.help.is_some() || self.cover().is_some() || self.room().is_none() => None,
             Screen::Lesson(view) => view.deadline(),
             Screen::Debugger(view) => view.deadline(),
             Screen::Map(_) => None,
@@ -163,13 +179,14 @@ impl App {
             news.extend(self.parked.advance(now, room, &mut self.tutor, &self.launcher));
         }
         news.extend(self.tutor.journal.take_warnings().into_iter().map(News::Warning));
+        if let Some(seat) = &mut self.seat {
+            let at = if let Screen::Lesson(view) = &self.screen { Some(view.at()) } else { None };
+            news.extend(seat.advance(at, &self.tutor));
+        }
         for item in news {
             match item {
-                News::Notice(text) => {
-                    let notice = (Line::styled("● ", Style::ACCENT), text);
-                    self.notices.retain(|shown| *shown != notice);
-                    self.notices.push(notice);
-                }
+                News::Notice(text) => self.tell(self.tutor.access.screen(&text)),
+                News::Post(text) => self.tell(text),
                 News::Warning(warning) => self.warn(&warning),
                 News::Effect(effect) => self.effect = Some(effect),
             }
@@ -177,14 +194,28 @@ impl App {
     }
 
     fn keymap(&self) -> Keymap {
-        let mut keymap = Keymap::default();
+        let mut keymap = Keymap::within(self.tutor.access);
         match (&self.help, &self.screen) {
             _ if self.room().is_none() => {}
-            (Some(help), _) => help.bind(&mut keymap),
+            (Some(help), _) => {
+                help.bind(&mut keymap);
+                if self.tutor.access.is_confined() {
+                    let is_plain = self.glyphs == Glyphs::Ascii;
+                    keymap.show(
+                        Command::Boxes,
+                        if is_plain { "switch to boxes" } else { "switch to plain characters" },
+                    );
+                }
+            }
+            _ if let Some(seat) = self.cover() => seat.bind_cover(&mut keymap),
             _ if let Some(trouble) = self.trouble() => trouble.bind(&mut keymap),
             (None, Screen::Map(map)) => map.bind(&mut keymap, &self.tutor),
             (None, Screen::Lesson(view)) => view.bind(&mut keymap, &self.tutor),
             (None, Screen::Debugger(view)) => view.bind(&mut keymap, "quit"),
+        }
+        if let Some(seat) = self.seat.as_ref().filter(|it| self.help.is_none() && !it.is_covering())
+        {
+            seat.bind(&mut keymap);
         }
         keymap.show(Command::Help, "help");
         keymap.bind([Command::Quit, Command::Repaint]);
@@ -194,6 +225,11 @@ impl App {
 
     pub fn handle(&mut self, input: Input) -> Option<Effect> {
         self.notices.clear();
+        if let Some(seat) = &self.seat {
+            seat.note_key();
+        }
+        // A tiny window has no room for the question.
+        let asks_first = self.tutor.access.is_confined() && self.room().is_some();
         let keymap = self.keymap();
         let command = match input {
             Input::Key(key) => keymap.resolve(key)?,
@@ -203,7 +239,14 @@ impl App {
         match (command, &mut self.help) {
             (Command::Repaint, _) => return Some(Effect::Repaint),
             (Command::Suspend, _) => return Some(Effect::Suspend),
-            (Command::Quit, None) => return Some(Effect::Quit),
+            (Command::Quit, None) => match self.seat.as_mut().filter(|_| asks_first) {
+                Some(seat) => seat.ask_before_leaving(),
+                None => return Some(Effect::Quit),
+            },
+            (Command::Boxes, _) => self.choose_glyphs(match self.glyphs {
+                Glyphs::Ascii => Glyphs::Unicode,
+                Glyphs::Unicode => Glyphs::Ascii,
+            }),
             (Command::Help, None) => self.help = Some(HelpPage::new(&keymap)),
             (command, Some(help)) => {
                 if !help.scroll.obey(&command) {
@@ -219,6 +262,9 @@ impl App {
     }
 
     fn obey(&mut self, command: &Command) {
+        if self.obey_seat(command) {
+            return;
+        }
         if let Some(preview) = self.preview.as_mut().filter(|it| it.trouble.is_some()) {
             preview.trouble.take_if(|trouble| !trouble.scroll.obey(command));
             return;
@@ -254,8 +300,13 @@ impl App {
 
     pub fn draw(&mut self) -> Picture {
         let Some(room) = self.room() else { return too_small(self.size.0, self.size.1) };
-        let page = match (&mut self.help, &mut self.screen) {
-            (Some(help), _) => help.draw(room),
+        let mut page = match (&mut self.help, &mut self.screen) {
+            (Some(help), _) => help.draw(room, self.seat.as_ref(), &self.tutor),
+            _ if let Some(page) =
+                self.seat.as_mut().and_then(|seat| seat.draw_cover(room, &self.tutor)) =>
+            {
+                page
+            }
             _ if let Some(trouble) = self.preview.as_mut().and_then(|it| it.trouble.as_mut()) => {
                 self.notices.clear();
                 trouble.draw(room)
@@ -266,12 +317,16 @@ impl App {
                 Page { title: Line::styled("Debugger", Style::STRONG), ..view.draw(room) }
             }
         };
+        let keymap = self.keymap();
+        if let Some(seat) = &self.seat {
+            seat.mark(&mut page, room, &keymap, &self.tutor);
+        }
         let notice = self.notices.iter().flat_map(|(mark, text)| {
             hanging(
                 mark.clone(),
                 wrap(&Line::styled(room.glyphs.prose(text), Style::STRONG), room.width - 2),
             )
         });
-        page.compose(room, &self.keymap(), notice.collect())
+        page.compose(room, &keymap, notice.collect())
     }
 }

@@ -4,8 +4,9 @@ use super::document::{Document, Scroll};
 use super::keys::{Command, Keymap};
 use super::marks::status_mark;
 use super::page::Page;
+use super::seat::Seat;
 use crate::report::{Line, Source, Style, Viewport};
-use crate::tutor::Status;
+use crate::tutor::{Status, Tutor};
 
 const KEY_COLUMN: usize = 20;
 
@@ -28,8 +29,11 @@ impl HelpPage {
         Scroll::bind(keymap);
     }
 
-    pub fn draw(&mut self, room: Viewport) -> Page {
+    pub fn draw(&mut self, room: Viewport, seat: Option<&Seat>, tutor: &Tutor) -> Page {
         let mut document = Document::new(room);
+        if let Some(seat) = seat {
+            seat.write_help(&mut document);
+        }
         let mut section = |title: &str, rows: Vec<(Line, &str)>| {
             document.gap();
             document.extend([Line::styled(title, Style::STRONG)]);
@@ -61,6 +65,9 @@ impl HelpPage {
                 (status_mark(Status::New), "still to do"),
             ],
         );
+        if let Some(seat) = seat {
+            seat.write_help_ending(&mut document, tutor);
+        }
         Page {
             title: Line::styled("Help", Style::STRONG),
             body: self.scroll.show(document),

@@ -2,6 +2,7 @@
 
 use super::input::Key;
 use crate::report::{ControlKey, Line, Style};
+use crate::tutor::Access;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -57,6 +58,9 @@ pub enum Command {
     Control(ControlKey),
     Type(Key),
     Paste(String),
+    Hand,
+    Posts,
+    Boxes,
     Help,
     Repaint,
     Suspend,
@@ -64,6 +68,11 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it hands the terminal to another program.
+    fn leaves_the_tutor(&self) -> bool {
+        matches!(self, Command::EditOutside | Command::Suspend)
+    }
+
     /// Its keys, the one for the footer first, and what the help page says of it.
     fn entry(&self) -> (Vec<Key>, &'static str) {
         use Key::{Char, Ctrl};
@@ -122,6 +131,9 @@ impl Command {
             Command::No => (&[Char('n'), Key::Esc, Key::Enter], ""),
             Command::Control(key) => return (vec![key.into()], ""),
             Command::Type(_) | Command::Paste(_) => (&[], ""),
+            Command::Hand => (&[Char('!'), Ctrl('t')], "raise or lower your hand"),
+            Command::Posts => (&[Char('m'), Ctrl('p')], "read the instructor's messages"),
+            Command::Boxes => (&[Char('a')], ""),
             Command::Help => (&[Char('?'), Ctrl('k')], "show the keys that work here"),
             Command::Repaint => (&[Ctrl('l')], "repaint the screen"),
             Command::Suspend => (&[Ctrl('z')], "suspend; `fg` comes back"),
@@ -182,15 +194,22 @@ struct Binding {
 #[derive(Default)]
 pub struct Keymap {
     pub typing: Typing,
+    access: Access,
     bindings: Vec<Binding>,
 }
 
 impl Keymap {
+    /// One that never binds a command which `access` forbids, whichever screen asks.
+    pub fn within(access: Access) -> Keymap {
+        Keymap { access, ..Keymap::default() }
+    }
+
     /// Binds a command and lists it in the footer, if there is room, as `label`.
     pub fn show(&mut self, command: Command, label: &str) {
         let (mut keys, help) = command.entry();
         keys.retain(|key| self.resolve(*key).is_none());
-        if !keys.is_empty() {
+        let is_forbidden = self.access.is_confined() && command.leaves_the_tutor();
+        if !keys.is_empty() && !is_forbidden {
             self.bindings.push(Binding { command, keys, label: label.to_owned(), help });
         }
     }
@@ -213,6 +232,10 @@ impl Keymap {
                 other => other.clone(),
             })
         })
+    }
+
+    pub fn key_of(&self, command: &Command) -> Option<Key> {
+        self.bindings.iter().find(|binding| binding.command == *command).map(|it| it.keys[0])
     }
 
     /// As many labelled keys as fit, always ending with help.

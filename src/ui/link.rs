@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
-use crate::labs::{Place, Setup};
+use crate::labs::{Place, Setup, Update};
+use crate::tutor::Access;
 use crate::worker::{Reply, Request, Runner, Workers};
 
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -15,11 +16,12 @@ pub struct Launcher {
     pub setup: Setup,
     /// Tells the event loop that a reply is waiting.
     pub(super) wake: Wake,
+    pub(super) access: Access,
 }
 
 impl Launcher {
     pub fn new(workers: Workers, setup: Setup) -> Launcher {
-        Launcher { workers, setup, wake: Arc::new(|| {}) }
+        Launcher { workers, setup, wake: Arc::new(|| {}), access: Access::Full }
     }
 }
 
@@ -33,8 +35,11 @@ pub struct Link {
 impl Link {
     pub fn new(place: Place, launcher: &Launcher) -> Link {
         let (sender, replies) = channel();
-        let wake = launcher.wake.clone();
-        let deliver = move |reply: Reply| {
+        let (wake, access) = (launcher.wake.clone(), launcher.access);
+        let deliver = move |mut reply: Reply| {
+            for complaint in complaints(&mut reply) {
+                *complaint = access.screen(complaint);
+            }
             let _ = sender.send(reply);
             wake();
         };
@@ -76,5 +81,18 @@ impl Link {
         self.runner.cancel();
         self.replies.try_iter().for_each(drop);
         self.unanswered = 0;
+    }
+}
+
+/// The parts of a reply that may quote the system or a driver.
+fn complaints(reply: &mut Reply) -> &mut [String] {
+    match reply {
+        Reply::Refused(why) | Reply::Lost(why) | Reply::Update(Update::Waiting(why)) => {
+            std::slice::from_mut(why)
+        }
+        Reply::Report(report)
+        | Reply::Update(Update::Partial(report))
+        | Reply::Frame { report: Some(report), .. } => &mut report.warnings,
+        _ => &mut [],
     }
 }

@@ -15,6 +15,7 @@ mod map;
 mod marks;
 mod page;
 mod preview;
+mod seat;
 mod terminal;
 mod theme;
 
@@ -30,6 +31,7 @@ use events::Event;
 pub use input::{Input, Key};
 pub use link::Launcher;
 pub use preview::Preview;
+pub use seat::Seat;
 pub use terminal::Terminal;
 pub use theme::Theme;
 
@@ -50,6 +52,7 @@ pub fn run(theme: Theme, mut app: App) -> Result<()> {
         if let Some(failure) = app.failure.take() {
             return Err(failure);
         }
+        terminal.draw_with(app.glyphs());
         terminal.show(app.draw())?;
         let event = match app.deadline() {
             Some(deadline) => {
@@ -77,6 +80,8 @@ pub fn run(theme: Theme, mut app: App) -> Result<()> {
                     }
                 }
             }
+            #[cfg(unix)]
+            Some(Event::Suspend) if app.tutor.access.is_confined() => {}
             #[cfg(unix)]
             Some(Event::Suspend) => suspend(&mut terminal)?,
             #[cfg(unix)]

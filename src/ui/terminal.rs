@@ -16,6 +16,7 @@ use ratatui::layout::Rect;
 use super::escapes::escapes;
 use super::page::Picture;
 use super::theme::Theme;
+use crate::report::Glyphs;
 
 /// A window may claim any size; drawing stops here so that memory stays bounded.
 const LARGEST: (u16, u16) = (400, 150);
@@ -62,6 +63,13 @@ impl Terminal {
         let result = task();
         self.take_over()?;
         Ok(result)
+    }
+
+    /// A change repaints everything, as characters that it could not show may have left a mess.
+    pub fn draw_with(&mut self, glyphs: Glyphs) {
+        if std::mem::replace(&mut self.theme.glyphs, glyphs) != glyphs {
+            self.shown = None;
+        }
     }
 
     /// The window's size now, as columns and rows.

@@ -1,5 +1,7 @@
 //! Hosting a room of learners. `docs/workshop.md` is the run-book.
 
+pub mod attendance;
+
 pub mod control;
 
 pub mod layout;
@@ -17,3 +19,7 @@ pub use crate::worker::socket;
 pub mod class_folder;
 
 pub mod presence;
+
+/// Every learner in a workshop is told this.
+pub const WHAT_THE_INSTRUCTOR_SEES: &str = "The instructor can see your name, the step you are on, \
+    your answers, predictions, results and errors, the hints you take and your kernel drafts.";

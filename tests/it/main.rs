@@ -19,6 +19,8 @@ mod preview;
 mod progress;
 #[cfg(target_os = "linux")]
 mod queue;
+#[cfg(unix)]
+mod seat;
 mod services;
 mod support;
 #[cfg(unix)]

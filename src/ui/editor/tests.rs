@@ -112,3 +112,14 @@ proptest! {
         prop_assert_eq!(editor.source(), start);
     }
 }
+
+#[test]
+fn the_history_forgets_the_oldest_of_many_large_changes() {
+    let mut text = super::text::Text::new("");
+    for letter in 'a'..='z' {
+        let whole = 0..text.as_str().len();
+        text.replace(whole, &letter.to_string().repeat(MOST_SOURCE_BYTES)).unwrap();
+    }
+    while text.undo() {}
+    assert!(text.as_str().starts_with('r'));
+}

@@ -8,6 +8,8 @@ use crate::kernel::MOST_SOURCE_BYTES;
 use crate::report::format_count;
 
 const MOST_UNDOS: usize = 1000;
+/// Large pastes and resets must not grow the history without bound.
+const MOST_UNDO_BYTES: usize = 16 * MOST_SOURCE_BYTES;
 
 /// At byte `at`, `removed` gave way to `inserted`.
 struct Change {
@@ -97,10 +99,14 @@ impl Text {
         {
             return last.inserted.push_str(&change.inserted);
         }
-        if self.undos.len() == MOST_UNDOS {
-            self.undos.remove(0);
-        }
         self.undos.push(change);
+        let mut bytes = 0;
+        let kept = self.undos.iter().rev().take(MOST_UNDOS).take_while(|change| {
+            bytes += change.removed.len() + change.inserted.len();
+            bytes <= MOST_UNDO_BYTES
+        });
+        let dropped = self.undos.len() - kept.count();
+        self.undos.drain(..dropped);
     }
 
     /// Whether there was anything to undo.

@@ -38,6 +38,8 @@ pub enum Flow {
 /// What an activity has for the app.
 pub enum News {
     Notice(String),
+    /// From the instructor, who may name any file.
+    Post(String),
     Warning(String),
     Effect(Effect),
 }

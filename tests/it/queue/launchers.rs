@@ -1,8 +1,7 @@
 //! Workers that are started through another command.
 
-use std::net::{TcpListener, TcpStream};
-
 use super::*;
+use crate::support::sshd::Sshd;
 use crate::support::text;
 
 #[test]
@@ -65,43 +64,16 @@ fn output_of(program: &str, arguments: &[&str]) -> String {
     text(&output.stdout).trim().to_owned()
 }
 
-struct Ended(Child);
-
-impl Drop for Ended {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 #[test]
 #[ignore = "needs OpenSSH's sshd and ssh"]
 fn a_worker_is_reached_through_sshd() {
     let site = Learner::new();
     let dir = site.home.path().to_str().unwrap();
-    for key in ["host", "user"] {
-        output_of("ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", &format!("{dir}/{key}")]);
-    }
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let config = site.write(
-        "sshd_config",
-        format!(
-            "ListenAddress 127.0.0.1:{port}\nHostKey {dir}/host\nAuthorizedKeysFile {dir}/user.pub\n\
-             PidFile none\nStrictModes no\nPasswordAuthentication no\n\
-             ForceCommand echo Welcome to the cluster; eval \"$SSH_ORIGINAL_COMMAND\"\n"
-        ),
-    );
-    // sshd needs this folder only when it runs as root, and root can make it.
-    let _ = fs::create_dir_all("/run/sshd");
-    let sshd = Ended(Command::new("/usr/sbin/sshd").args(["-D", "-f", &config]).spawn().unwrap());
-    wait_until("sshd", || TcpStream::connect(("127.0.0.1", port)).is_ok());
+    let sshd =
+        Sshd::start(r#"ForceCommand echo Welcome to the cluster; eval "$SSH_ORIGINAL_COMMAND""#);
     let program = format!("{dir}/a name with spaces");
     std::os::unix::fs::symlink(PROGRAM, &program).unwrap();
-    let launcher = format!(
-        "ssh -F none -p {port} -i {dir}/user -o IdentitiesOnly=yes -o BatchMode=yes \
-         -o StrictHostKeyChecking=accept-new -o UserKnownHostsFile={dir}/known 127.0.0.1"
-    );
-    let queue = Queue::start(&["--launcher", &launcher, "--worker-program", &program]);
+    let queue = Queue::start(&["--launcher", &sshd.login(), "--worker-program", &program]);
     use_worker(&queue);
     assert!(queue.log().contains("Welcome to the cluster"));
 

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 pub mod pty;
+#[cfg(unix)]
+pub mod sshd;
 
 use std::process::{Command, Output};
 

@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use crate::progress::Draft;
+use crate::tutor::Access;
 use crate::ui::editor::Editor;
 use crate::ui::lesson::activity::News;
 
 /// File events do not work on NFS or under WSL, so the file is looked at instead.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(300);
+/// Of each draft, so that a guest cannot fill the host's disk.
+const MOST_BACKUPS_IN_A_SEAT: usize = 5;
 
 pub struct Desk {
     pub editor: Editor,
@@ -19,13 +22,14 @@ pub struct Desk {
     pub old_starter: Option<String>,
     starter: String,
     draft: Option<Draft>,
+    access: Access,
     next_look: Instant,
     /// The last save failed, and the learner has been told.
     is_unsaved: bool,
 }
 
 impl Desk {
-    pub fn new(starter: &str, mut draft: Option<Draft>) -> Desk {
+    pub fn new(starter: &str, mut draft: Option<Draft>, access: Access) -> Desk {
         let mut news = Vec::new();
         let saved = draft.as_mut().map_or(Ok(None), Draft::news).unwrap_or_else(|error| {
             news.push(News::Warning(format!("{error:#}")));
@@ -42,6 +46,7 @@ impl Desk {
             editor: Editor::new(saved.as_deref().unwrap_or(starter)),
             news,
             draft,
+            access,
             next_look: Instant::now() + BETWEEN_LOOKS,
             is_unsaved: false,
         }
@@ -51,8 +56,9 @@ impl Desk {
         self.editor.source()
     }
 
+    /// A seat has no other editor to watch for, and so can sleep.
     pub fn deadline(&self) -> Option<Instant> {
-        self.draft.as_ref().map(|_| self.next_look)
+        self.draft.as_ref().filter(|_| !self.access.is_confined()).map(|_| self.next_look)
     }
 
     /// Takes in a save from elsewhere, as an edit that can be undone.
@@ -108,11 +114,18 @@ impl Desk {
     pub fn replace(&mut self, source: &str) -> Result<String> {
         self.look(Instant::now());
         let has_work = ![source, &self.starter].contains(&self.source());
-        let backup = self.draft.as_ref().filter(|_| has_work).map(|it| it.back_up(self.source()));
+        let backup = self.draft.as_ref().filter(|_| has_work).map(|draft| match self.access {
+            Access::Full => draft
+                .back_up(self.source())
+                .map(|path| format!("Your version is in {}", path.display())),
+            Access::Confined => draft
+                .back_up_among(MOST_BACKUPS_IN_A_SEAT, self.source())
+                .map(|()| "The server keeps a copy of your version".to_owned()),
+        });
         self.edit(|editor| editor.set_source(source))?;
         self.catch_up();
         Ok(match backup {
-            Some(Ok(path)) => format!("Ctrl-U undoes this. Your version is in {}", path.display()),
+            Some(Ok(place)) => format!("Ctrl-U undoes this. {place}"),
             Some(Err(error)) => format!("Ctrl-U undoes this, but there is no backup: {error:#}"),
             None => "Ctrl-U undoes this".to_owned(),
         })

@@ -57,7 +57,7 @@ impl KernelActivity {
     pub fn new(exercise: &Exercise, at: StepRef, tutor: &Tutor) -> KernelActivity {
         KernelActivity {
             exercise: exercise.clone(),
-            desk: Desk::new(&exercise.starter, tutor.draft(at)),
+            desk: Desk::new(&exercise.starter, tutor.draft(at), tutor.access),
             checker: Checker::default(),
             focus: Focus::Task,
             cover: None,
