@@ -40,7 +40,12 @@ pub(super) fn check(
     setup: &Setup,
 ) -> Vec<Problem> {
     // A timed lab takes seconds, and only a required goal makes its result worth waiting for.
-    if lab.lab.place != Place::Screen && lab.goals.iter().all(|goal| goal.optional) {
+    // WGSL of the author's own is different: nothing else would ever try it.
+    let has_own_source = lab.params.values().get("source").is_some_and(|it| !it.is_absent());
+    if lab.lab.place != Place::Screen
+        && !has_own_source
+        && lab.goals.iter().all(|goal| goal.optional)
+    {
         return Vec::new();
     }
     let run = |changes: &Values| -> Result<Run> {

@@ -1,11 +1,7 @@
-//! The built-in lessons and the manual's examples, against the real labs.
+//! The built-in lessons, against the real labs.
 
-use std::path::Path;
-
-use super::folder::Folder;
-use super::load::assemble;
 use super::{Course, Goal, LabStep, Loaded, StepKind};
-use crate::labs::{Context, LABS, Params, Setup};
+use crate::labs::{Context, Params, Setup};
 
 fn assert_sound(loaded: &Loaded) {
     let problems: Vec<String> = loaded.problems.iter().map(ToString::to_string).collect();
@@ -38,20 +34,4 @@ fn assert_goals_take_work(place: &str, step: &LabStep) {
 #[test]
 fn the_built_in_course_is_sound() {
     assert_sound(&Course::builtin());
-}
-
-#[test]
-fn the_examples_in_the_manual_are_sound() {
-    let blocks = include_str!("../../docs/authoring.md").split("```toml").skip(1);
-    let blocks: Vec<&str> = blocks.filter_map(|rest| rest.split("```").next()).collect();
-    let (outline, lesson) = blocks.split_last().unwrap();
-    let mut folder = Folder::default();
-    folder.add(Path::new("guessing.toml"), &lesson.concat());
-    folder.add(Path::new("course.toml"), outline);
-    let loaded = assemble(vec![Folder::built_in(), folder], LABS);
-    assert_sound(&loaded);
-    assert_eq!(loaded.course.track("quick").unwrap().steps.len(), 4);
-    let step = loaded.course.step(loaded.course.find("guessing/clamp").unwrap());
-    let StepKind::Kernel(exercise) = &step.kind else { panic!("{step:?}") };
-    assert_eq!(crate::grade::audit(exercise), [""; 0]);
 }

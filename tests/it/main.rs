@@ -25,3 +25,5 @@ mod services;
 mod support;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod tutorial;
