@@ -201,8 +201,8 @@ mod tests {
             ("fn f(a: array<vec2<u32>, 4>) -> u32 { return (b << 1) >> 2; }", &[]),
             ("if v > 0.5 {", &[]),
             (
-                "read_write> o: T; o[i] += a; o[j] = 0.0;",
-                &["read_write> o: T; o[i] += 0 * (a); o[j] = 0.0;"],
+                "var<storage, read_write> o: T; o[i] += a; o[j] = 0.0;",
+                &["var<storage, read_write> o: T; o[i] += 0 * (a); o[j] = 0.0;"],
             ),
             ("atomicAdd(&h[min(a, b)], 1u);", &["atomicAdd(&h[min(a, b)], 0 * (1u));"]),
         ];

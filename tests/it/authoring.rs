@@ -173,3 +173,11 @@ fn a_mutant_listed_as_an_alternative_is_accepted() {
     let report = instructor.json(&["lesson", "check", FILE, "--mutants"]);
     assert_found(&instructor, &report["warnings"], &[]);
 }
+
+#[test]
+#[ignore = "grades several hundred kernels"]
+fn no_mutant_of_a_built_in_solution_passes() {
+    let report = Learner::new().json(&["lesson", "check", "--mutants"]);
+    assert_eq!(report["warnings"], serde_json::json!([]), "{report:#}");
+    assert!(report["mutants"].as_u64() > Some(100));
+}
