@@ -21,6 +21,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use self::output::Output;
@@ -59,6 +60,7 @@ struct Options {
     adapter: Option<String>,
     /// Take turns at measured labs, in the queue that listens on this socket
     #[arg(long, global = true, value_name = "SOCKET", env = "HWTUTOR_QUEUE")]
+    #[arg(value_parser = OsStringValueParser::new().map(PathBuf::from))]
     queue: Option<PathBuf>,
     /// Join the class that uses this folder; its instructor will see your work
     #[arg(long, global = true, value_name = "DIR", env = "HWTUTOR_CLASS")]
@@ -148,7 +150,9 @@ enum Finding {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { options, command } = Cli::parse();
+    let Cli { mut options, command } = Cli::parse();
+    // `HWTUTOR_QUEUE=` is how to leave a site's queue.
+    options.queue.take_if(|socket| socket.as_os_str().is_empty());
     let result = match command {
         None => tutor::run(&options, None),
         Some(Command::Open { place }) => tutor::run(&options, Some(&place)),

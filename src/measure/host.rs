@@ -55,21 +55,15 @@ pub fn usable_cores() -> usize {
 
 /// Call before allocating: Linux grants memory that it does not have, then kills the process.
 pub fn ensure_fits(bytes: u64) -> Result<()> {
-    let limit = std::env::var(MEMORY_LIMIT).ok().and_then(|limit| limit.parse::<u64>().ok());
-    if let Some(limit) = limit.filter(|limit| bytes > *limit) {
-        bail!(
-            "this needs {} of memory, and a run in this queue may use {}; try a smaller size",
-            format_bytes(bytes as f64),
-            format_bytes(limit as f64)
-        );
-    }
-    ensure_fits_in(bytes, available_memory())
+    let limit = std::env::var(MEMORY_LIMIT).ok().and_then(|limit| limit.parse().ok());
+    ensure_fits_in(bytes, limit, "the queue")?;
+    ensure_fits_in(bytes, available_memory(), "the machine")
 }
 
-fn ensure_fits_in(bytes: u64, available: Option<u64>) -> Result<()> {
+fn ensure_fits_in(bytes: u64, available: Option<u64>, holder: &str) -> Result<()> {
     match available.map(|available| available as f64 * MEMORY_SHARE) {
         Some(spare) if bytes as f64 > spare => bail!(
-            "this needs {} of memory, and the machine can spare {}; try a smaller size",
+            "this needs {} of memory, and {holder} can spare {}; try a smaller size",
             format_bytes(bytes as f64),
             format_bytes(spare)
         ),
@@ -151,9 +145,9 @@ mod tests {
 
     #[test]
     fn too_much_memory_is_refused_with_both_sizes() {
-        let error = ensure_fits_in(16 << 30, Some(10 << 30)).unwrap_err().to_string();
+        let error = ensure_fits_in(16 << 30, Some(10 << 30), "it").unwrap_err().to_string();
         assert!(error.contains("needs 16 GiB") && error.contains("spare 8 GiB"), "{error}");
-        assert!(ensure_fits_in(16 << 30, None).is_ok());
+        assert!(ensure_fits_in(16 << 30, None, "it").is_ok());
         assert!(ensure_fits(1024).is_ok());
         assert!(ensure_fits(u64::MAX).is_err());
     }

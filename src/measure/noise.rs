@@ -2,10 +2,21 @@
 
 use super::{Timing, host};
 
+const BUSY: &str = "This machine is busy";
+
 /// One sentence if the timings were unsteady, or if other work is competing for the cores.
 pub fn noise_warning<'a>(timings: impl IntoIterator<Item = &'a Timing>) -> Option<String> {
     let noisy = timings.into_iter().filter(|timing| timing.is_noisy());
     sentence(noisy.map(|timing| timing.spread).reduce(f64::max), host::load_per_core())
+}
+
+/// Adds a warning if other processes took much of the machine during a run, which the load average
+/// is slow to show. One such warning is enough.
+pub fn warn_of_crowding(warnings: &mut Vec<String>, share_of_others: f64) {
+    if share_of_others >= 0.25 && !warnings.iter().any(|warning| warning.starts_with(BUSY)) {
+        let percent = share_of_others * 100.0;
+        warnings.push(format!("{BUSY}: other work took {percent:.0}% of its cores' time."));
+    }
 }
 
 fn sentence(worst_spread: Option<f64>, load_per_core: Option<f64>) -> Option<String> {
@@ -14,8 +25,8 @@ fn sentence(worst_spread: Option<f64>, load_per_core: Option<f64>) -> Option<Str
     let varied = worst_spread.map(|spread| format!("varied by ±{:.0}%", spread * 100.0));
     let observation = match (is_busy, varied) {
         (false, None) => return None,
-        (true, None) => "This machine is busy with other work".to_owned(),
-        (true, Some(varied)) => format!("This machine is busy and runs {varied}"),
+        (true, None) => format!("{BUSY} with other work"),
+        (true, Some(varied)) => format!("{BUSY} and runs {varied}"),
         (false, Some(varied)) => format!("Runs {varied} on this machine"),
     };
     Some(format!("{observation}, so trust only large gaps."))

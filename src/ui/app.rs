@@ -93,7 +93,10 @@ impl App {
     }
 
     fn show(&mut self, screen: Screen) {
-        if let Screen::Lesson(left) = std::mem::replace(&mut self.screen, screen) {
+        if let Screen::Lesson(left) = std::mem::replace(&mut self.screen, screen)
+            // A preview's next save may move or remove the step.
+            && self.preview.is_none()
+        {
             self.parked.keep_if_queued(left);
         }
     }

@@ -30,6 +30,8 @@ pub struct Link {
     runner: Runner,
     replies: Receiver<Reply>,
     unanswered: usize,
+    /// What a queue last said about the wait, until the run begins.
+    pub waiting: Option<String>,
 }
 
 impl Link {
@@ -47,6 +49,7 @@ impl Link {
             runner: Runner::new(place, launcher.workers.clone(), deliver),
             replies,
             unanswered: 0,
+            waiting: None,
         }
     }
 
@@ -74,13 +77,17 @@ impl Link {
         if !matches!(reply, Reply::Update(_)) {
             self.unanswered = self.unanswered.saturating_sub(1);
         }
+        self.waiting = match &reply {
+            Reply::Update(Update::Waiting(why)) => Some(why.clone()),
+            _ => None,
+        };
         Some(reply)
     }
 
     pub fn cancel(&mut self) {
         self.runner.cancel();
         self.replies.try_iter().for_each(drop);
-        self.unanswered = 0;
+        (self.unanswered, self.waiting) = (0, None);
     }
 }
 

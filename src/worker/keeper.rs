@@ -13,13 +13,11 @@ use serde::{Deserialize, Serialize};
 use super::child::{self, Connection};
 use super::{PATIENCE, Reply, Request, encode, own_program, receive};
 use crate::labs::adapter;
-use crate::measure::{Usage, host};
+use crate::measure::{Usage, host, warn_of_crowding};
 use crate::report::{Origin, Report, Value, format_bytes};
 
 const LIMIT_CHECK: Duration = Duration::from_millis(100);
 const HEARTBEAT: Duration = Duration::from_secs(3);
-/// A host is busy when other processes take this share of its cores.
-const BUSY: f64 = 0.25;
 
 /// The most that one run may take.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -141,11 +139,7 @@ impl Run {
 }
 
 fn sign(report: &mut Report, host: &str, share_of_others: Option<f64>) {
-    if let Some(share) = share_of_others.filter(|share| *share >= BUSY) {
-        let percent = share * 100.0;
-        report
-            .warn(format!("The host was busy: other work took {percent:.0}% of its cores' time."));
-    }
+    warn_of_crowding(&mut report.warnings, share_of_others.unwrap_or_default());
     let adapter = report.metrics.get(adapter::NAME.name).and_then(Value::as_text).map(Into::into);
     report.origin = Some(Origin { host: host.to_owned(), adapter, ..Origin::default() }.into());
 }
@@ -166,6 +160,10 @@ mod tests {
         assert_eq!(report.origin.as_ref().unwrap().sentence(), "Measured on node7 with H100.");
         assert!(report.warnings.is_empty());
         sign(&mut report, "node7", Some(0.6));
-        assert_eq!(report.warnings, ["The host was busy: other work took 60% of its cores' time."]);
+        sign(&mut report, "node7", Some(0.9));
+        assert_eq!(
+            report.warnings,
+            ["This machine is busy: other work took 60% of its cores' time."]
+        );
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::activity::{Activity, Flow, Visit};
 use super::form::Form;
+use super::parked::write_waiting;
 use super::prediction::PredictionSheet;
 use super::results::{Finished, goal_banner, write_goals, write_settings};
 use super::stage::{Stage, at_least_smallest};
@@ -29,8 +30,6 @@ enum Phase {
         doing: String,
         partial: Option<Report>,
     },
-    /// In a queue, for this reason.
-    Waiting(String),
     Failed(String),
     /// An interactive lab is open. Keys go to it while it `is_in_front`.
     Staged {
@@ -38,12 +37,6 @@ enum Phase {
         is_in_front: bool,
         report: Option<Report>,
     },
-}
-
-impl Phase {
-    fn starting() -> Phase {
-        Phase::Running { share: 0.0, doing: "starting".to_owned(), partial: None }
-    }
 }
 
 pub struct LabActivity {
@@ -99,7 +92,7 @@ impl LabActivity {
             false => Request::Run { lab: name, params, setup },
         });
         (self.finished, self.as_opened) = (None, None);
-        self.phase = Phase::starting();
+        self.phase = Phase::Running { share: 0.0, doing: "starting".to_owned(), partial: None };
         Flow::Moved
     }
 
@@ -112,11 +105,7 @@ impl LabActivity {
                 report: None,
             };
         }
-        if let (Reply::Update(_), Phase::Waiting(_)) = (&reply, &self.phase) {
-            self.phase = Phase::starting();
-        }
         match (reply, &mut self.phase) {
-            (Reply::Update(Update::Waiting(why)), _) => self.phase = Phase::Waiting(why),
             (
                 Reply::Update(Update::Progress { share: new_share, doing: new_doing }),
                 Phase::Running { share, doing, .. },
@@ -219,7 +208,7 @@ impl Activity for LabActivity {
         match (&self.form, &self.phase) {
             (Some(form), _) => form.bind(keymap),
             (None, Phase::Predicting(sheet)) => sheet.bind(keymap),
-            (None, Phase::Running { .. } | Phase::Waiting(_)) => {
+            (None, Phase::Running { .. }) => {
                 keymap.show(Command::Cancel, "cancel");
                 if self.is_queued() {
                     keymap.show(Command::NextStep, "read on");
@@ -328,17 +317,15 @@ impl Activity for LabActivity {
         }
         write_goals(document, &self.step, at, tutor);
         match (&self.phase, &self.finished) {
+            _ if let Some(why) = self.link.as_ref().and_then(|link| link.waiting.as_ref()) => {
+                document.gap();
+                write_waiting(document, why);
+            }
             (Phase::Running { share, doing, .. }, _) => {
                 document.gap();
                 document.extend([progress_bar(*share, 24)
                     .with(format!(" {:>3.0}%  {doing}", share * 100.0), Style::PLAIN)]);
                 self.write_figures(document);
-            }
-            (Phase::Waiting(why), _) => {
-                document.gap();
-                document.literal(Line::styled("● ", Style::ACCENT), why, Style::STRONG);
-                let advice = "You can read on: your place and your result are kept.";
-                document.literal("  ".into(), advice, Style::DIM);
             }
             (Phase::Failed(message), _) => {
                 document.gap();

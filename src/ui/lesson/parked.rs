@@ -5,9 +5,16 @@ use std::time::Instant;
 
 use super::{LessonView, News};
 use crate::course::StepRef;
-use crate::report::Viewport;
+use crate::report::{Line, Style, Viewport};
 use crate::tutor::Tutor;
+use crate::ui::document::Document;
 use crate::ui::link::Launcher;
+
+pub fn write_waiting(document: &mut Document, why: &str) {
+    document.literal(Line::styled("● ", Style::ACCENT), why, Style::STRONG);
+    let advice = "You can read on: your place and your result are kept.";
+    document.literal("  ".into(), advice, Style::DIM);
+}
 
 /// Each is kept, with its place in the queue and then its result, until the learner comes back.
 #[derive(Default)]

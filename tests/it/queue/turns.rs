@@ -27,6 +27,25 @@ fn identical_requests_share_a_run_that_is_then_reused_unless_refused() {
     assert!(fresh["origin"]["age_seconds"].is_null());
     assert_ne!(fresh["metrics"], reused["metrics"]);
     assert_eq!(learner.json(&command)["metrics"], fresh["metrics"]);
+    assert!(learner.json(&["--queue=", "lab", "branching", INSTANT])["origin"].is_null());
+}
+
+#[test]
+fn a_hundred_learners_are_answered_by_one_run() {
+    let queue = Queue::start(&["--launcher", GATED]);
+    let start = |_| {
+        let mut command = Command::new(PROGRAM);
+        command.args(["--queue", queue.path(), "--json", "lab", "branching", "elements=1000"]);
+        command.stdout(Stdio::piped()).spawn().unwrap()
+    };
+    let learners: Vec<Child> = (0..100).map(start).collect();
+    queue.open_gate();
+    let metrics = |learner: Child| {
+        let output = learner.wait_with_output().unwrap();
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["metrics"].take()
+    };
+    let results: Vec<serde_json::Value> = learners.into_iter().map(metrics).collect();
+    assert!(results[0]["sorted_ns"].is_f64() && results.iter().all(|it| *it == results[0]));
 }
 
 #[test]
@@ -68,7 +87,10 @@ fn a_run_is_stopped_at_its_limits() {
     let why = Queue::start(&["--run-seconds", "1"]).ask(LONG).end().unwrap_err();
     assert!(why.contains("may take 1 s"), "{why}");
     let refused = Queue::start(&["--run-memory", "100"]).ask(LONG).end().unwrap_err();
-    assert!(refused.contains("this needs") && refused.contains("may use 100 MiB"), "{refused}");
+    assert!(
+        refused.contains("this needs") && refused.contains("queue can spare 80 MiB"),
+        "{refused}"
+    );
     let stopped = Queue::start(&["--run-memory", "1"]).ask("elements=100").end().unwrap_err();
     assert!(stopped.contains("stopped") && stopped.contains("may use 1 MiB"), "{stopped}");
 }
@@ -91,7 +113,6 @@ fn bad_and_excessive_requests_are_turned_away() {
     assert!(stepper.end().unwrap_err().contains("only measurements"));
 
     let queue = Queue::start(&["--launcher", GATED]);
-    queue.ask(INSTANT).told("job 7 queued");
     let mut held = Vec::new();
     let why = loop {
         let asker = queue.ask(INSTANT);

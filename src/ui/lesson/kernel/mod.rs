@@ -253,6 +253,10 @@ impl Activity for KernelActivity {
         self.has_keyboard()
     }
 
+    fn is_queued(&self) -> bool {
+        matches!(&self.checker.trial, Some(checker::Trial::Running(link)) if link.is_queued())
+    }
+
     fn deadline(&self) -> Option<Instant> {
         let frame = match &self.cover {
             Some(Cover::Debugger(debugger)) => debugger.deadline(),

@@ -9,6 +9,7 @@ use crate::report::{Figure, Line, Report, Style, Viewport, format_number};
 use crate::tutor::Tutor;
 use crate::ui::document::Document;
 use crate::ui::editor::Margin;
+use crate::ui::lesson::parked::write_waiting;
 use crate::ui::page::{Page, Pane, rule, spread};
 
 const CARD: &str = include_str!("wgsl.md");
@@ -129,12 +130,15 @@ impl KernelActivity {
             document.extend(lay_out(&report, document.viewport));
             if let Some(trial) = &self.checker.trial {
                 document.gap();
-                document.extend(match trial {
-                    Trial::Running(_) => {
-                        vec![Line::styled("Trying it on the adapter…", Style::DIM)]
+                match trial {
+                    Trial::Running(link) if let Some(why) = &link.waiting => {
+                        write_waiting(document, why)
                     }
-                    Trial::Done(report) => report.lines(document.viewport),
-                });
+                    Trial::Running(_) => {
+                        document.extend([Line::styled("Trying it on the adapter…", Style::DIM)]);
+                    }
+                    Trial::Done(report) => document.extend(report.lines(document.viewport)),
+                }
             }
         }
         document.row() > start
