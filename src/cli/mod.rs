@@ -1,5 +1,6 @@
 //! The command line: arguments here, and one file per subcommand.
 
+mod class;
 mod doctor;
 mod grade;
 mod kernel;
@@ -96,6 +97,8 @@ enum Command {
     /// Export, import or reset your progress
     #[command(subcommand)]
     Progress(progress::Command),
+    /// Watch a class as its instructor, or export its results
+    Class(class::Arguments),
     /// Keep the sidebar lessons' servers up, for curl and other clients
     Services,
     /// Host a room of learners
@@ -156,6 +159,7 @@ pub fn main() -> ExitCode {
     let result = match command {
         None => tutor::run(&options, None),
         Some(Command::Open { place }) => tutor::run(&options, Some(&place)),
+        Some(Command::Class(arguments)) => class::run(&options, &arguments),
         Some(Command::List) => list::run(&options),
         Some(Command::Doctor) => doctor::run(&options),
         Some(Command::Lab(arguments)) => lab::run(&options, &arguments),

@@ -15,6 +15,8 @@ pub struct StepRecord {
     pub done: bool,
     /// The step's hash when it was last done, which tells whether it has changed since.
     pub done_hash: Option<String>,
+    /// The solution had been shown when it was first done.
+    pub done_after_solution: bool,
     /// Skipped and never done.
     pub skipped: bool,
     /// Each answer and whether it was right, oldest first.
@@ -65,6 +67,7 @@ impl StepRecord {
             Happening::Verdict { verdict } => self.verdict = Some(verdict),
             Happening::Error { message } => self.error = Some(message),
             Happening::Done => {
+                self.done_after_solution |= self.solution_shown && !self.done;
                 self.done = true;
                 self.done_hash = Some(event.hash.clone());
                 self.skipped = false;
@@ -163,6 +166,10 @@ impl History {
     /// The step's latest reset and everything after it.
     pub fn current(&self, key: &StepKey) -> &[Event] {
         self.steps.get(key).map_or(&[], Step::current)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &StepKey> {
+        self.steps.keys()
     }
 
     pub fn last_visit(&self) -> Option<&StepKey> {

@@ -48,10 +48,16 @@ pub struct Journal {
 impl Journal {
     /// Reads the progress under the data folder `dir`. Nothing is created until a write.
     pub fn open(dir: &Path) -> Journal {
+        let mut journal = Journal::unread(dir);
+        journal.refresh();
+        journal
+    }
+
+    /// Empty until its first `refresh`.
+    pub fn unread(dir: &Path) -> Journal {
         let folder = dir.join("progress");
         let mut journal = Journal::in_memory();
         journal.disk = Some((Reader::new(folder.clone()), Writer::new(folder)));
-        journal.refresh();
         journal
     }
 
@@ -70,6 +76,25 @@ impl Journal {
 
     pub fn step(&self, key: &StepKey) -> &StepRecord {
         self.history.step(key)
+    }
+
+    /// Whether anything has happened at a step, even a visit, since it was last reset.
+    pub fn has_begun(&self, key: &StepKey) -> bool {
+        self.history.current(key).last().is_some_and(|event| event.happening != Happening::Reset)
+    }
+
+    /// The steps that have been begun, in no order.
+    pub fn steps(&self) -> impl Iterator<Item = &StepKey> {
+        self.history.keys().filter(|key| self.has_begun(key))
+    }
+
+    /// Wrong answers and errors at a step. Compaction forgets all errors but the last.
+    pub fn failures(&self, key: &StepKey) -> usize {
+        let happenings = self.history.current(key).iter().map(|event| &event.happening);
+        let is_failure = |happening: &&Happening| {
+            matches!(happening, Happening::Error { .. } | Happening::Answer { correct: false, .. })
+        };
+        happenings.filter(is_failure).count()
     }
 
     pub fn last_visit(&self) -> Option<&StepKey> {

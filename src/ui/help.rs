@@ -34,22 +34,10 @@ impl HelpPage {
         if let Some(seat) = seat {
             seat.write_help(&mut document);
         }
-        let mut section = |title: &str, rows: Vec<(Line, &str)>| {
-            document.gap();
-            document.extend([Line::styled(title, Style::STRONG)]);
-            for (sign, meaning) in rows {
-                document.item(sign.indented(2).padded(KEY_COLUMN), meaning, Style::PLAIN);
-            }
-        };
-        section(
-            "Keys here",
-            self.keys
-                .iter()
-                .map(|(keys, help)| (Line::styled(keys, Style::HEADING), help.as_str()))
-                .collect(),
-        );
+        keys_section(&mut document, &self.keys);
         let source = |source: Source| Line::styled(source.word(), source.style());
         section(
+            &mut document,
             "Where numbers come from",
             vec![
                 (source(Source::Measured), "timed on this machine just now"),
@@ -58,6 +46,7 @@ impl HelpPage {
             ],
         );
         section(
+            &mut document,
             "Steps",
             vec![
                 (status_mark(Status::Done), "done"),
@@ -74,4 +63,17 @@ impl HelpPage {
             ..Page::default()
         }
     }
+}
+
+pub fn section(document: &mut Document, title: &str, rows: Vec<(Line, &str)>) {
+    document.gap();
+    document.extend([Line::styled(title, Style::STRONG)]);
+    for (sign, meaning) in rows {
+        document.item(sign.indented(2).padded(KEY_COLUMN), meaning, Style::PLAIN);
+    }
+}
+
+pub fn keys_section(document: &mut Document, keys: &[(String, String)]) {
+    let rows = keys.iter().map(|(keys, help)| (Line::styled(keys, Style::HEADING), help.as_str()));
+    section(document, "Keys here", rows.collect());
 }

@@ -1,6 +1,7 @@
 //! Screens, widgets, theme and keys. Events change state, and drawing reads it.
 
 mod app;
+mod class;
 mod document;
 mod editor;
 mod escapes;
@@ -27,6 +28,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 pub use app::{App, Effect};
+pub use class::{Dashboard, watch};
 use events::Event;
 pub use input::{Input, Key};
 pub use link::Launcher;

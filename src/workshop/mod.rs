@@ -1,6 +1,7 @@
 //! Hosting a room of learners. `docs/workshop.md` is the run-book.
 
 pub mod attendance;
+pub mod class;
 
 pub mod control;
 

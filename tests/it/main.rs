@@ -2,6 +2,7 @@
 
 mod authoring;
 mod chips;
+mod class;
 mod command_line;
 mod differential;
 mod docs;

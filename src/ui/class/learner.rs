@@ -1,0 +1,77 @@
+//! One learner's work at one step, with their draft as they type it.
+
+use super::signs;
+use crate::course::{StepKind, StepRef};
+use crate::report::{Line, Style, Viewport, hanging, highlight, wrap};
+use crate::ui::document::{Document, Scroll};
+use crate::ui::page::Page;
+use crate::workshop::class::Class;
+
+const LABEL_WIDTH: usize = 11;
+const LATEST_ANSWERS: usize = 8;
+
+pub fn draw(class: &Class, who: usize, at: StepRef, room: Viewport, scroll: &mut Scroll) -> Page {
+    let (step, record) = (class.course().step(at), class.record(who, at));
+    let mut document = Document::new(room);
+    let mut facts = signs::marked(class.outcome(who, at));
+    if record.hints > 0 {
+        facts.push(format!(" · hint {} of {}", record.hints, step.hints.len()), Style::DIM);
+    }
+    if let Some(seconds) = class.seconds_on_step(who).filter(|_| class.learners[who].at == Some(at))
+    {
+        facts.push(format!(" · here for {} min", seconds / 60), Style::DIM);
+    }
+    document.extend([signs::step_heading(class, at), facts]);
+    let mut entry = |label: &str, text: &str, style: Style| {
+        document.literal(
+            Line::styled(label, style).padded(LABEL_WIDTH),
+            &signs::quote(text),
+            Style::PLAIN,
+        );
+    };
+    for (text, is_right) in &record.answers[record.answers.len().saturating_sub(LATEST_ANSWERS)..] {
+        let (label, style) =
+            if *is_right { ("✓ Right", Style::GOOD) } else { ("✗ Wrong", Style::BAD) };
+        entry(label, text, style);
+    }
+    if let Some(guess) = &record.prediction {
+        entry("Predicted", guess, Style::STRONG);
+    }
+    if let (Some(run), StepKind::Lab(lab)) = (record.runs.last(), &step.kind) {
+        let set = lab.adjust.iter().filter_map(|it| Some((it.name, run.params.get(it.name)?)));
+        let set: String = set.map(|(name, value)| format!(" {name}={value}")).collect();
+        entry("Last run", &format!("{}{set}", lab.lab.name), Style::STRONG);
+    }
+    for goal in &record.goals {
+        entry("✓ Goal", goal, Style::GOOD);
+    }
+    if let Some(error) = &record.error {
+        entry("✗ Error", error, Style::BAD);
+    }
+    if matches!(step.kind, StepKind::Kernel(_)) {
+        document.gap();
+        match class.draft(who, at) {
+            Ok(Some(draft)) => document.extend(numbered(&draft, room.width)),
+            Ok(None) => document.literal(Line::default(), "No draft yet.", Style::DIM),
+            Err(error) => {
+                let text = format!("The draft cannot be shown: {}.", error.root_cause());
+                document.literal(Line::styled("! ", Style::WARN), &text, Style::PLAIN);
+            }
+        }
+    }
+    let mut title = Line::styled(class.name(who), Style::STRONG);
+    if class.source.is_live() {
+        title = title.then(signs::state(class, who).indented(2));
+    }
+    Page { title, place: signs::census(class), body: scroll.show(document), ..Page::default() }
+}
+
+/// Errors name lines by number.
+fn numbered(draft: &str, width: usize) -> Vec<Line> {
+    let lines = highlight(&draft.trim_end().replace('\t', "    "), "wgsl").into_iter().zip(1..);
+    let fold = |(line, number): (Line, usize)| {
+        let rows = if line.width() + 5 <= width { vec![line] } else { wrap(&line, width - 5) };
+        hanging(Line::styled(format!("{number:>4} "), Style::DIM), rows)
+    };
+    lines.flat_map(fold).collect()
+}

@@ -1,0 +1,89 @@
+//! The line above the footer, where the instructor types or confirms.
+
+use anyhow::Result;
+
+use super::Dashboard;
+use crate::course::StepRef;
+use crate::report::{Line, Style};
+use crate::ui::field::Field;
+use crate::ui::keys::{Command, Keymap, Typing};
+use crate::ui::page::Pane;
+use crate::workshop::class::Class;
+
+/// Each holds its learner or step, so that a list that moves cannot change who it is for.
+pub enum Prompt {
+    Message { to: Option<usize>, field: Field },
+    Find(Field),
+    Invite(StepRef),
+    ResetLogin(usize),
+}
+
+impl Prompt {
+    pub fn message(to: Option<usize>) -> Prompt {
+        Prompt::Message { to, field: Field::default() }
+    }
+
+    pub fn bind(&self, keymap: &mut Keymap) {
+        let verb = match self {
+            Prompt::Message { .. } => "send",
+            Prompt::Find(_) => "keep these",
+            Prompt::Invite(_) | Prompt::ResetLogin(_) => {
+                keymap.show(Command::Yes, "yes");
+                return keymap.show(Command::No, "no");
+            }
+        };
+        keymap.typing = Typing::Text;
+        keymap.show(Command::Confirm, verb);
+        keymap.show(Command::Back, "cancel");
+    }
+
+    pub fn draw(&self, class: &Class, width: usize) -> Pane {
+        let (question, field) = match self {
+            Prompt::Message { to, field } => (format!("To {}: ", class.audience(*to)), Some(field)),
+            Prompt::Find(field) => ("Find: ".to_owned(), Some(field)),
+            Prompt::Invite(at) => {
+                (format!("Invite everyone to \"{}\"?", class.course().step(*at).title), None)
+            }
+            Prompt::ResetLogin(who) => (
+                format!("Log {} out, and let the join code claim the name?", class.name(*who)),
+                None,
+            ),
+        };
+        let question = Line::styled(question, Style::HEADING);
+        let Some(field) = field else { return Pane::of(vec![question]) };
+        let question = question.clipped(width / 2);
+        let (text, column) = field.view(width - question.width());
+        let cursor = Some((question.width() + column, 0));
+        Pane { cursor, ..Pane::of(vec![question.then(text)]) }
+    }
+}
+
+impl Dashboard {
+    /// Says what was done. After an error the prompt stays open, with what was typed.
+    pub(super) fn answer_prompt(&mut self, command: &Command) -> Result<Option<String>> {
+        let Some(prompt) = &mut self.prompt else { return Ok(None) };
+        let said = match (prompt, command) {
+            (Prompt::Find(_), Command::Back) => {
+                self.roll.filter("");
+                None
+            }
+            (Prompt::Find(_), Command::Confirm) | (_, Command::Back | Command::No) => None,
+            (Prompt::Find(field), _) => {
+                field.obey(command);
+                self.roll.filter(&field.text());
+                return Ok(None);
+            }
+            (Prompt::Message { to, field }, Command::Confirm) => {
+                Some(self.class.send(*to, &field.text())?)
+            }
+            (Prompt::Message { field, .. }, _) => {
+                field.obey(command);
+                return Ok(None);
+            }
+            (Prompt::Invite(at), _) => Some(self.class.invite(None, *at)?),
+            (Prompt::ResetLogin(who), _) => Some(self.class.reset_login(*who)?),
+        };
+        self.prompt = None;
+        Ok(said)
+    }
+}
