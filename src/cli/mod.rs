@@ -101,7 +101,7 @@ enum Command {
     Class(class::Arguments),
     /// Keep the sidebar lessons' servers up, for curl and other clients
     Services,
-    /// Host a room of learners
+    /// Host a room: an SSH server that gives each attendee the tutor
     #[cfg(unix)]
     Serve(serve::Arguments),
     #[command(hide = true)]

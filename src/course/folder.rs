@@ -48,6 +48,8 @@ pub(super) struct Folder {
     pub unreadable: Vec<Problem>,
     /// Canonical. The built-in folder has none.
     root: Option<PathBuf>,
+    /// Where to write a copy of each file that is read.
+    copy: Option<PathBuf>,
     drawn_in_by_lesson: AtomicUsize,
     drawn_in_by_folder: Arc<AtomicUsize>,
 }
@@ -67,12 +69,16 @@ impl Folder {
     }
 
     pub fn open(path: &Path) -> Result<Folder> {
+        Folder::open_copying(path, None)
+    }
+
+    pub fn open_copying(path: &Path, copy: Option<PathBuf>) -> Result<Folder> {
         let shown = printable(&path.to_string_lossy());
         let cannot_open = || format!("cannot open the course folder {shown}");
         let root = path.canonicalize().with_context(cannot_open)?;
         ensure!(root.is_dir(), "{shown} is a file; give --course the folder that holds it");
         let name = printable(&root.file_name().unwrap_or_default().to_string_lossy());
-        let mut folder = Folder { name: name.replace('\n', " "), ..Folder::default() };
+        let mut folder = Folder { name: name.replace('\n', " "), copy, ..Folder::default() };
         let mut names = Vec::new();
         for entry in fs::read_dir(&root).with_context(cannot_open)? {
             let entry = entry.with_context(cannot_open)?.path();
@@ -89,7 +95,7 @@ impl Folder {
         let mut bytes = 0;
         for name in names {
             let file = path.join(&name);
-            match read_within(&root, &root.join(&name)) {
+            match folder.read(&root, &root.join(&name)) {
                 Ok(text) => {
                     bytes += text.len();
                     ensure!(bytes <= LARGEST_FOLDER, "{shown} holds over 64 MiB of .toml files");
@@ -116,7 +122,7 @@ impl Folder {
         ensure!(is_known, "its name does not end in .{}", extensions.join(" or ."));
         self.draw_in(0)?;
         let text = match &self.root {
-            Some(root) => read_within(root, &find_as_typed(root, path)?)?,
+            Some(root) => self.read(root, &find_as_typed(root, path)?)?,
             None => {
                 decode_text(BUILT_IN.get_file(path).context("there is no such file")?.contents())?
             }
@@ -125,10 +131,26 @@ impl Folder {
         Ok(printable(&text))
     }
 
+    fn read(&self, root: &Path, path: &Path) -> Result<String> {
+        let text = read_within(root, path)?;
+        if let Some(copy) = &self.copy {
+            let file = copy.join(path.strip_prefix(root)?);
+            let written = fs::create_dir_all(file.parent().unwrap_or(copy))
+                .and_then(|()| fs::write(&file, &text));
+            written.map_err(|error| anyhow!("cannot copy it to {}: {error}", file.display()))?;
+        }
+        Ok(text)
+    }
+
     /// Where one lesson gets the files that it names, with a count of its own.
     pub fn for_lesson(&self) -> Folder {
         let drawn_in_by_folder = self.drawn_in_by_folder.clone();
-        Folder { root: self.root.clone(), drawn_in_by_folder, ..Folder::default() }
+        Folder {
+            root: self.root.clone(),
+            copy: self.copy.clone(),
+            drawn_in_by_folder,
+            ..Folder::default()
+        }
     }
 
     /// Counts text that a lesson holds without spelling it out.

@@ -41,6 +41,12 @@ impl Course {
         folders.extend(extra.map(Folder::open).transpose()?);
         Ok(assemble(folders, LABS))
     }
+
+    /// As `load`, writing into `copy` each file that the course uses, exactly as it was checked.
+    pub fn load_copying(extra: &Path, copy: &Path) -> Result<Loaded> {
+        let folder = Folder::open_copying(extra, Some(copy.to_owned()))?;
+        Ok(assemble(vec![Folder::built_in(), folder], LABS))
+    }
 }
 
 /// The first folder gives the course its id and title, unless a later one stands alone.

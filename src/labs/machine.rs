@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Body, Context, Lab, Metric, Params, Place, adapter, vector_add};
 use crate::gpu::{self, Adapter, Device};
-use crate::measure::host::Host;
+use crate::measure::host::{Host, has_nvidia_card};
 use crate::report::{Caption, Figure, Report, Source, Table, format_bytes, format_count};
 
 pub static LAB: Lab = Lab {
@@ -47,6 +47,15 @@ fn run(_: &Params, context: &mut Context) -> Result<Report> {
     if let Some(device) = device {
         context.progress(0.7, "Trying a kernel");
         describe_device(device, &mut report);
+    }
+    let is_nvidia = |one: &Adapter| format!("{} {}", one.name, one.driver).contains("NVIDIA");
+    if has_nvidia_card("/sys/bus/pci/devices".as_ref())
+        && !adapters.iter().any(|one| one.backend == "Vulkan" && is_nvidia(one))
+    {
+        report.warn(
+            "This machine has an NVIDIA card, but no Vulkan driver for it. CUDA alone is not \
+             enough: install the driver's Vulkan part and the Vulkan loader.",
+        );
     }
     if adapters.iter().all(Adapter::is_software) {
         let advice = advice(std::env::consts::OS, !adapters.is_empty());

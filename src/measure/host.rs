@@ -139,9 +139,33 @@ fn caches_in(folder: &Path) -> Vec<Cache> {
     caches
 }
 
+/// Whether Linux lists an NVIDIA graphics or compute card in `pci_devices`, driver or no driver.
+pub fn has_nvidia_card(pci_devices: &Path) -> bool {
+    fs::read_dir(pci_devices).into_iter().flatten().flatten().any(|device| {
+        let read = |name| fs::read_to_string(device.path().join(name)).unwrap_or_default();
+        read("vendor").trim() == "0x10de" && read("class").starts_with("0x03")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_graphics_device_from_nvidia_is_its_card() {
+        let bus = tempfile::tempdir().unwrap();
+        for (vendor, class, is_card) in [
+            ("0x1002", "0x030000", false),
+            ("0x10de", "0x040300", false),
+            ("0x10de", "0x030200", true),
+        ] {
+            let device = bus.path().join(class);
+            fs::create_dir(&device).unwrap();
+            fs::write(device.join("vendor"), format!("{vendor}\n")).unwrap();
+            fs::write(device.join("class"), format!("{class}\n")).unwrap();
+            assert_eq!(has_nvidia_card(bus.path()), is_card);
+        }
+    }
 
     #[test]
     fn too_much_memory_is_refused_with_both_sizes() {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::event::{Event, Happening, Record};
 use super::history::History;
 use super::{Draft, Journal, StepKey};
-use crate::kernel::{MOST_SOURCE_BYTES, decode};
+use crate::kernel::{MOST_SOURCE_BYTES, decode, decode_text};
 
 const KIND: &str = "hwtutor-progress";
 const FORMAT: u64 = 1;
@@ -66,6 +66,10 @@ impl Export {
         let mut bytes = Vec::new();
         source.take((LARGEST_MIB << 20) as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= LARGEST_MIB << 20, "it is larger than {LARGEST_MIB} MiB");
+        // Windows PowerShell's `>` writes UTF-16.
+        if bytes.starts_with(&[0xff, 0xfe]) {
+            bytes = decode_text(&bytes)?.into_bytes();
+        }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         check_heading(bytes)?;
         let body: Body = serde_json::from_slice(bytes).context("it is damaged")?;

@@ -1,4 +1,4 @@
-//! Secrets that last for one run.
+//! Making secrets, and comparing them.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -7,9 +7,13 @@ use subtle::ConstantTimeEq;
 
 /// 256 bits from the operating system, as 43 characters that are safe in a URL, a header or a shell.
 pub fn random() -> String {
-    let mut bytes = [0; 32];
+    URL_SAFE_NO_PAD.encode(random_bytes::<32>())
+}
+
+pub fn random_bytes<const COUNT: usize>() -> [u8; COUNT] {
+    let mut bytes = [0; COUNT];
     SystemRandom::new().fill(&mut bytes).expect("the operating system supplies random bytes");
-    URL_SAFE_NO_PAD.encode(bytes)
+    bytes
 }
 
 /// Whether the two are equal, in a time that does not depend on where they differ.

@@ -24,3 +24,5 @@ pub mod presence;
 /// Every learner in a workshop is told this.
 pub const WHAT_THE_INSTRUCTOR_SEES: &str = "The instructor can see your name, the step you are on, \
     your answers, predictions, results and errors, the hints you take and your kernel drafts.";
+#[cfg(unix)]
+pub mod server;

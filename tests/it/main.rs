@@ -22,6 +22,7 @@ mod progress;
 mod queue;
 #[cfg(unix)]
 mod seat;
+mod serve;
 mod services;
 mod support;
 #[cfg(unix)]

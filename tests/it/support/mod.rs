@@ -3,6 +3,8 @@
 #[cfg(unix)]
 pub mod pty;
 #[cfg(unix)]
+pub mod ssh;
+#[cfg(unix)]
 pub mod sshd;
 
 use std::process::{Command, Output};

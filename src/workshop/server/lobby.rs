@@ -1,0 +1,37 @@
+//! A bound on the connections that have no seat.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+
+/// Long enough to find a resume code.
+const GRACE: Duration = Duration::from_secs(120);
+
+pub struct Lobby {
+    capacity: usize,
+    /// Oldest first. Dropping one turns its connection out.
+    waiting: Mutex<VecDeque<oneshot::Sender<()>>>,
+}
+
+impl Lobby {
+    pub fn new(capacity: usize) -> Lobby {
+        Lobby { capacity, waiting: Mutex::default() }
+    }
+
+    /// Ends when the connection has waited too long, or has waited longest in a full lobby.
+    /// Refusing the newest instead would let idle connections lock everyone out.
+    pub async fn wait(&self) {
+        let (sender, turned_out) = oneshot::channel();
+        {
+            let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.retain(|sender| !sender.is_closed());
+            waiting.push_back(sender);
+            if waiting.len() > self.capacity {
+                waiting.pop_front();
+            }
+        }
+        let _ = tokio::time::timeout(GRACE, turned_out).await;
+    }
+}

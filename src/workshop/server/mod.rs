@@ -1,0 +1,199 @@
+//! The SSH server, which gives each attendee the tutor in a process of its own.
+//!
+//! A `connection` waits in the `lobby` while its `login` earns a pass from the `register`. A
+//! `visit` turns the pass into one of the `seats`, and relays the tutor's `pty`.
+
+mod connection;
+mod course;
+mod instructor;
+mod lobby;
+mod login;
+mod pty;
+mod register;
+mod seats;
+mod secrets;
+mod visit;
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use russh::keys::HashAlg;
+use russh::server::Config;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::net::{TcpListener, TcpSocket, UnixListener};
+use tokio::runtime::Runtime;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::time::{sleep, timeout};
+
+use self::course::KeptCourse;
+use self::lobby::Lobby;
+use self::register::Register;
+use self::seats::Seats;
+use super::layout::Room;
+use super::socket;
+use crate::report::Glyphs;
+
+/// The lobby holds a whole room that is logging in at once, and this many more.
+const SPARE_LOGINS: usize = 64;
+/// Its connection, terminal, process and queue, and a place in the lobby.
+const FILES_PER_SEAT: usize = 7;
+
+pub struct Settings {
+    /// Its path is absolute.
+    pub room: Room,
+    pub listen: SocketAddr,
+    pub seats: usize,
+    /// In bytes.
+    pub seat_memory: u64,
+    pub course: Option<PathBuf>,
+    pub track: Option<String>,
+    pub program: PathBuf,
+    /// Given to every seat, before the subcommand.
+    pub tutor_options: Vec<OsString>,
+}
+
+struct Shared {
+    settings: Settings,
+    course: KeptCourse,
+    register: Register,
+    lobby: Lobby,
+    seats: Seats,
+}
+
+/// It is listening, though nobody is answered until it runs.
+pub struct Server {
+    pub address: SocketAddr,
+    pub join_code: String,
+    pub fingerprint: String,
+    shared: Arc<Shared>,
+    config: Arc<Config>,
+    listener: TcpListener,
+    control: UnixListener,
+    stops: [Signal; 2],
+    runtime: Runtime,
+    _lock: File,
+}
+
+impl Server {
+    pub fn open(settings: Settings) -> Result<Server> {
+        let room = &settings.room;
+        room.create()?;
+        let lock = room.lock()?.with_context(|| {
+            let room = room.folder().display();
+            format!("a server is already running in {room}; give this one its own --data-dir")
+        })?;
+        let course = KeptCourse::keep(room, settings.course.clone(), settings.track.clone())?;
+        let (key, join_code) = (secrets::host_key(room)?, secrets::join_code(room)?);
+        let register = Register::open(room, join_code.clone())?;
+        allow_open_files(settings.seats);
+
+        let mut runtime = tokio::runtime::Builder::new_multi_thread();
+        let runtime = runtime.worker_threads(2).max_blocking_threads(8).enable_all().build()?;
+        let entered = runtime.enter();
+        let listener = listen(settings.listen).with_context(|| {
+            format!("cannot listen on {}; --listen chooses another address", settings.listen)
+        })?;
+        let control = socket::listen(&room.control_socket())
+            .and_then(|control| control.set_nonblocking(true).map(|()| control))
+            .and_then(UnixListener::from_std)
+            .with_context(|| format!("cannot open {}", room.control_socket().display()))?;
+        let stops = [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
+        drop(entered);
+
+        let fingerprint = key.fingerprint(HashAlg::Sha256).to_string();
+        let config = Arc::new(Config {
+            keys: vec![key],
+            methods: login::methods(),
+            // `login` slows and counts wrong codes. An agent's many keys are not mistakes.
+            auth_rejection_time: Duration::ZERO,
+            max_auth_attempts: 64,
+            // A learner may read for an hour; `connection` finds the ones who have gone.
+            inactivity_timeout: None,
+            window_size: 1 << 17,
+            ..Config::default()
+        });
+        let (lobby, seats) =
+            (Lobby::new(settings.seats + SPARE_LOGINS), Seats::new(settings.seats));
+        let shared = Arc::new(Shared { settings, course, register, lobby, seats });
+        let address = listener.local_addr()?;
+        Ok(Server {
+            address,
+            join_code,
+            fingerprint,
+            shared,
+            config,
+            listener,
+            control,
+            stops,
+            runtime,
+            _lock: lock,
+        })
+    }
+
+    /// Serves until it is interrupted or terminated.
+    pub fn run(&mut self) {
+        let (shared, [interrupt, terminate]) = (&self.shared, &mut self.stops);
+        self.runtime.block_on(async {
+            loop {
+                let accepted = tokio::select! {
+                    accepted = self.listener.accept() => accepted.map(|(stream, _)| {
+                        let config = Arc::clone(&self.config);
+                        tokio::spawn(connection::serve(Arc::clone(shared), config, stream));
+                    }),
+                    accepted = self.control.accept() => accepted.map(|(stream, _)| {
+                        tokio::spawn(instructor::answer(Arc::clone(shared), stream));
+                    }),
+                    _ = interrupt.recv() => break,
+                    _ = terminate.recv() => break,
+                };
+                // Running out of files passes, and must not end the room.
+                if let Err(error) = accepted {
+                    log(&format!("cannot take a connection: {error}"));
+                    sleep(Duration::from_millis(500)).await;
+                }
+            }
+            shared.seats.dismiss_all("The server is stopping. Your work is saved.");
+            let _ = timeout(Duration::from_secs(5), async {
+                while !shared.seats.names().is_empty() {
+                    sleep(Duration::from_millis(20)).await;
+                }
+                // The last farewells are still on their way.
+                sleep(Duration::from_millis(200)).await;
+            })
+            .await;
+        });
+        let _ = std::fs::remove_file(shared.settings.room.control_socket());
+    }
+}
+
+/// With a backlog that holds a room, on a port that a killed server may just have had.
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(1024)
+}
+
+/// The usual limit of 1,024 is too few for a large room.
+fn allow_open_files(seats: usize) {
+    let wanted = (seats * FILES_PER_SEAT + 4 * SPARE_LOGINS) as u64;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let allowed = maximum.map_or(wanted, |most| most.min(wanted));
+    if current.is_some_and(|now| now < wanted) {
+        let raised = setrlimit(Resource::Nofile, Rlimit { current: Some(allowed), maximum });
+        if raised.is_err() || allowed < wanted {
+            log(&format!("{seats} seats need {wanted} open files; raise `ulimit -Hn`"));
+        }
+    }
+}
+
+/// Tells the instructor. Names and a seat's last words are not trusted with their terminal.
+fn log(message: &str) {
+    let _ = writeln!(io::stderr(), "hwtutor: {}", Glyphs::Unicode.cells(message));
+}
