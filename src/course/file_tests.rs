@@ -66,8 +66,12 @@ fn only_problem(loaded: &Loaded) -> String {
 
 #[test]
 fn every_way_of_saving_gives_the_same_course() {
-    let clean = load(LESSON, |_| ());
-    assert_eq!(clean.problems, []);
+    let content = |mut loaded: Loaded| {
+        assert_eq!(loaded.problems, []);
+        loaded.course.lessons[0].file = None;
+        format!("{loaded:?}")
+    };
+    let clean = content(load(LESSON, |_| ()));
     let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| text.replace('\n', "\r").into(),
@@ -88,7 +92,7 @@ fn every_way_of_saving_gives_the_same_course() {
         for litter in ["._cafe.toml", "cafe.toml~", "cafe.toml.bak", "#cafe.toml#", "~$cafe.toml"] {
             write(&folder, litter, b"\xff\0");
         }
-        assert_eq!(format!("{:?}", open(&folder)), format!("{clean:?}"));
+        assert_eq!(content(open(&folder)), clean);
     }
 }
 
