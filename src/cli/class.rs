@@ -52,7 +52,7 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     if let Some(said) = act(&class, arguments)? {
         return tell(options, &said);
     }
-    if !arguments.csv && !options.json && tutor::has_terminal() {
+    if !arguments.csv && !options.json && !options.plain && tutor::has_terminal() {
         let theme = options.theme();
         return ui::watch(theme, Dashboard::new(class, theme.glyphs)).map(|()| Finding::Fine);
     }

@@ -1,17 +1,15 @@
 //! `hwtutor grade`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use serde_json::json;
 
 use super::{Finding, Options};
 use crate::course::{Course, StepKind};
 use crate::grade::{Exercise, Grade, Verdict};
-use crate::kernel::{self, Invalid, MOST_SOURCE_BYTES};
+use crate::kernel::{self, Invalid};
 use crate::labs::Place;
 use crate::worker::{Reply, Request, ask, own_program};
 
@@ -28,11 +26,7 @@ pub struct Arguments {
 pub fn run(options: &Options, Arguments { place, file }: &Arguments) -> Result<Finding> {
     let (course, _) = options.load_course()?;
     let exercise = exercise(&course, place)?;
-    let mut bytes = Vec::new();
-    // Enough for `decode` to see that a file is too large, even in UTF-16.
-    let read = |file: File| file.take(3 * MOST_SOURCE_BYTES as u64).read_to_end(&mut bytes);
-    File::open(file).and_then(read).with_context(|| format!("cannot read {}", file.display()))?;
-    let grade = match kernel::decode(bytes) {
+    let grade = match kernel::decode(kernel::read_bytes(file)?) {
         Ok(source) => in_child(exercise, source)?,
         Err(error) => Grade::refused(exercise, Invalid::new(format!("{error:#}"), None)),
     };

@@ -7,6 +7,7 @@ mod kernel;
 mod lab;
 mod lesson;
 mod list;
+mod manual;
 mod output;
 mod progress;
 #[cfg(unix)]
@@ -69,6 +70,9 @@ struct Options {
     /// Draw with ASCII characters only
     #[arg(long, global = true)]
     ascii: bool,
+    /// Run the tutor line by line, for screen readers, dumb terminals and pipes
+    #[arg(long, global = true)]
+    plain: bool,
     /// Report as JSON
     #[arg(long, global = true)]
     json: bool,
@@ -104,6 +108,10 @@ enum Command {
     /// Host a room: an SSH server that gives each attendee the tutor
     #[cfg(unix)]
     Serve(serve::Arguments),
+    /// Print a script that completes these commands in your shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, for `man -l -` or a man1 folder
+    Man,
     #[command(hide = true)]
     Worker,
     #[cfg(unix)]
@@ -117,6 +125,10 @@ enum Command {
 impl Options {
     fn theme(&self) -> Theme {
         Theme::detect(self.ascii, |name| std::env::var(name).ok())
+    }
+
+    fn is_plain(&self) -> bool {
+        self.plain || tutor::is_dumb()
     }
 
     fn output(&self) -> Output {
@@ -167,6 +179,8 @@ pub fn main() -> ExitCode {
         Some(Command::Kernel(arguments)) => kernel::run(&options, &arguments),
         Some(Command::Lesson(command)) => lesson::run(&options, &command),
         Some(Command::Progress(command)) => progress::run(&options, &command),
+        Some(Command::Completions { shell }) => manual::completions(&options, shell),
+        Some(Command::Man) => manual::page(&options),
         Some(Command::Services) => services::run(&options),
         #[cfg(unix)]
         Some(Command::Serve(arguments)) => serve::run(&options, &arguments),

@@ -11,7 +11,7 @@ use crate::course::Course;
 use crate::progress::{Export, Settings};
 use crate::report::{Glyphs, Line};
 use crate::tutor::Access;
-use crate::ui::{self, App, Seat};
+use crate::ui::{App, Seat};
 use crate::workshop::WHAT_THE_INSTRUCTOR_SEES;
 use crate::workshop::attendance::Attendance;
 use crate::workshop::class_folder::{ClassFolder, account_name};
@@ -56,7 +56,7 @@ fn export(options: &Options) -> Result<()> {
 }
 
 fn sit(options: &Options, arguments: &Arguments) -> Result<()> {
-    if !tutor::has_terminal() {
+    if !options.is_plain() && !tutor::has_terminal() {
         bail!("the tutor needs a terminal: use `ssh -t`. To fetch your work, add `export` instead");
     }
     let data_dir = options.data_dir()?;
@@ -76,12 +76,15 @@ fn sit(options: &Options, arguments: &Arguments) -> Result<()> {
     };
     let resume_code = std::env::var("HWTUTOR_RESUME_CODE").ok().filter(|code| !code.is_empty());
     let mut seat = Seat::new(name, resume_code.clone(), attendance);
-    seat.greet(!settings.welcomed, settings.ascii.is_none() && !options.ascii);
+    seat.greet(
+        !settings.welcomed,
+        settings.ascii.is_none() && !options.ascii && !options.is_plain(),
+    );
     if let Some(ascii) = settings.ascii {
         app.draw_with(if ascii { Glyphs::Ascii } else { Glyphs::Unicode });
     }
     app.sit_in(seat);
-    ui::run(options.theme(), app)?;
+    tutor::show(options, app)?;
     let reminder = resume_code.map(|code| format!(" Your resume code is {code}"));
     let farewell = format!("Goodbye.{}", reminder.unwrap_or_default());
     // The terminal may be what ended the tutor.

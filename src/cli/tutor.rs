@@ -14,7 +14,7 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     let (course, problems) = options.load_course()?;
     ensure!(!course.lessons.is_empty(), "there is no lesson to open");
     let wanted = place.map(|place| course.find(place)).transpose()?;
-    require_terminal()?;
+    require_terminal(options)?;
     let mut app = prepare(options, course, wanted, Access::Full)?;
     if problems > 0 {
         app.warn(&format!("problems in the course's files: {problems}. What they affect is left out; `hwtutor list` shows them"));
@@ -23,7 +23,7 @@ pub fn run(options: &Options, place: Option<&str>) -> Result<Finding> {
     super::seat::join_class(options, &mut app);
     #[cfg(not(unix))]
     anyhow::ensure!(options.class.is_none(), "--class needs Linux or macOS");
-    ui::run(options.theme(), app).map(|()| Finding::Fine)
+    show(options, app).map(|()| Finding::Fine)
 }
 
 /// The tutor at the `wanted` step, or else where the learner left off.
@@ -56,12 +56,12 @@ pub fn prepare(
 
 /// The debugger on a screen of its own. It records no progress.
 pub fn debug(options: &Options, source: &str, launch: &Launch) -> Result<Finding> {
-    require_terminal()?;
+    require_terminal(options)?;
     let (tutor, theme) = (Tutor::new(options.load_course()?.0, None), options.theme());
     let mut app =
         App::new(tutor, Launcher::new(options.workers()?, options.setup(None)), theme.glyphs);
     app.debug(source, launch);
-    ui::run(theme, app).map(|()| Finding::Fine)
+    show(options, app).map(|()| Finding::Fine)
 }
 
 /// The step that was open last, unless it ended a lesson or is off the track: then the map.
@@ -71,16 +71,25 @@ fn resume(tutor: &Tutor) -> Option<StepRef> {
     (!ended_lesson && tutor.track().steps.contains(&at)).then_some(at)
 }
 
-pub fn has_terminal() -> bool {
-    let is_dumb = std::env::var("TERM").is_ok_and(|name| name == "dumb");
-    !is_dumb && stdin().is_terminal() && stdout().is_terminal()
+/// Runs the app line by line, or on the whole screen.
+pub fn show(options: &Options, app: App) -> Result<()> {
+    if options.is_plain() { ui::run_plain(app) } else { ui::run(options.theme(), app) }
 }
 
-pub fn require_terminal() -> Result<()> {
-    if !has_terminal() {
+pub fn is_dumb() -> bool {
+    std::env::var("TERM").is_ok_and(|name| name == "dumb")
+}
+
+pub fn has_terminal() -> bool {
+    !is_dumb() && stdin().is_terminal() && stdout().is_terminal()
+}
+
+pub fn require_terminal(options: &Options) -> Result<()> {
+    if !options.is_plain() && !has_terminal() {
         bail!(
             "the tutor needs a terminal that can move its cursor (over SSH, use `ssh -t`).\n\
              These commands work without one:\n  \
+             hwtutor --plain                 the whole tutor, line by line\n  \
              hwtutor list                    lessons and progress\n  \
              hwtutor lab [NAME key=value]    list the labs, or run one\n  \
              hwtutor doctor                  what this machine has"

@@ -25,5 +25,5 @@ pub use limits::*;
 pub use mutants::{Mutant, Mutation, mutants};
 pub use parse::{Binding, Kernel, with_big_stack};
 pub use scalar::Scalar;
-pub use source::{decode, decode_text};
+pub use source::{decode, decode_text, read_bytes};
 pub use spec::BufferSpec;

@@ -1,10 +1,22 @@
 //! From a file's bytes to text, and from text to the dialect that naga reads.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 
 use super::MOST_SOURCE_BYTES;
 use super::tokens::Token;
 use crate::report::format_bytes;
+
+/// Enough of a file for `decode` to see that it is too large, even in UTF-16.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = |file: File| file.take(3 * MOST_SOURCE_BYTES as u64).read_to_end(&mut bytes);
+    File::open(path).and_then(read).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(bytes)
+}
 
 /// The text of a kernel's file.
 pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String> {

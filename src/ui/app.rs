@@ -1,10 +1,13 @@
 //! Which screen is open, and what every screen shares.
 
+mod recital;
 mod seated;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
+pub(super) use self::recital::Recital;
+use super::document::is_plain;
 use super::help::HelpPage;
 use super::input::Input;
 use super::keys::{Command, Keymap, Typing};
@@ -196,8 +199,9 @@ impl App {
         }
     }
 
-    fn keymap(&self) -> Keymap {
+    pub(super) fn keymap(&self) -> Keymap {
         let mut keymap = Keymap::within(self.tutor.access);
+        keymap.is_plain = self.room().is_some_and(is_plain);
         match (&self.help, &self.screen) {
             _ if self.room().is_none() => {}
             (Some(help), _) => {
@@ -231,14 +235,18 @@ impl App {
         if let Some(seat) = &self.seat {
             seat.note_key();
         }
-        // A tiny window has no room for the question.
-        let asks_first = self.tutor.access.is_confined() && self.room().is_some();
         let keymap = self.keymap();
         let command = match input {
             Input::Key(key) => keymap.resolve(key)?,
             // Outside a field, pasted letters must not act as commands.
             Input::Paste(text) => (keymap.typing != Typing::Off).then_some(Command::Paste(text))?,
         };
+        self.carry_out(command, &keymap)
+    }
+
+    fn carry_out(&mut self, command: Command, keymap: &Keymap) -> Option<Effect> {
+        // A tiny window has no room for the question.
+        let asks_first = self.tutor.access.is_confined() && self.room().is_some();
         match (command, &mut self.help) {
             (Command::Repaint, _) => return Some(Effect::Repaint),
             (Command::Suspend, _) => return Some(Effect::Suspend),
@@ -250,7 +258,7 @@ impl App {
                 Glyphs::Ascii => Glyphs::Unicode,
                 Glyphs::Unicode => Glyphs::Ascii,
             }),
-            (Command::Help, None) => self.help = Some(HelpPage::new(&keymap)),
+            (Command::Help, None) => self.help = Some(HelpPage::new(keymap)),
             (command, Some(help)) => {
                 if !help.scroll.obey(&command) {
                     self.help = None;
@@ -260,7 +268,9 @@ impl App {
         }
         // Typed-ahead keys must meet the state and layout that the learner would have seen.
         self.advance(Instant::now());
-        self.draw();
+        if !keymap.is_plain {
+            self.draw();
+        }
         self.effect.take()
     }
 
@@ -301,9 +311,8 @@ impl App {
         self.show(Screen::Map(Map::new(next)));
     }
 
-    pub fn draw(&mut self) -> Picture {
-        let Some(room) = self.room() else { return too_small(self.size.0, self.size.1) };
-        let mut page = match (&mut self.help, &mut self.screen) {
+    fn page(&mut self, room: Viewport) -> Page {
+        match (&mut self.help, &mut self.screen) {
             (Some(help), _) => help.draw(room, self.seat.as_ref(), &self.tutor),
             _ if let Some(page) =
                 self.seat.as_mut().and_then(|seat| seat.draw_cover(room, &self.tutor)) =>
@@ -319,7 +328,12 @@ impl App {
             (None, Screen::Debugger(view)) => {
                 Page { title: Line::styled("Debugger", Style::STRONG), ..view.draw(room) }
             }
-        };
+        }
+    }
+
+    pub fn draw(&mut self) -> Picture {
+        let Some(room) = self.room() else { return too_small(self.size.0, self.size.1) };
+        let mut page = self.page(room);
         let keymap = self.keymap();
         if let Some(seat) = &self.seat {
             seat.mark(&mut page, room, &keymap, &self.tutor);

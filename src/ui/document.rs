@@ -5,10 +5,20 @@ use std::ops::Range;
 use super::field::Field;
 use super::keys::{Command, Keymap};
 use super::page::Pane;
-use crate::report::{Line, Style, Viewport, hanging, markdown, wrap};
+use crate::report::{Glyphs, Line, Style, Viewport, hanging, markdown, wrap};
 
 /// Prose stays this narrow however wide the window is.
 pub const PROSE_WIDTH: usize = 78;
+
+/// The rows of a page in plain mode, which is printed whole and so never scrolls.
+pub const PLAIN_ROWS: usize = 10_000;
+
+pub const PLAIN_PICTURE: Viewport = Viewport { glyphs: Glyphs::Ascii, ..Viewport::SMALLEST };
+
+/// Whether the page is for plain mode, where words replace pointers, fields and signs.
+pub fn is_plain(room: Viewport) -> bool {
+    room.height >= PLAIN_ROWS
+}
 
 pub struct Document {
     pub viewport: Viewport,
@@ -21,6 +31,15 @@ pub struct Document {
 impl Document {
     pub fn new(viewport: Viewport) -> Document {
         Document { viewport, lines: Vec::new(), focus: None, cursor: None }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        is_plain(self.viewport)
+    }
+
+    /// The room for a lab's figures. A screen reader would spell out a curve drawn in braille.
+    pub fn figure_room(&self) -> Viewport {
+        if self.is_plain() { PLAIN_PICTURE } else { self.viewport }
     }
 
     pub fn row(&self) -> usize {

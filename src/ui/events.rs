@@ -23,17 +23,24 @@ pub enum Event {
     End,
 }
 
-/// SIGINT and SIGQUIT set `is_interrupted` as they arrive. An event would come a little later,
+/// Signals alone. SIGINT and SIGQUIT set `is_interrupted` as they arrive. An event would come a little later,
 /// too late to tell whether the signal was meant for a program that had the terminal.
-pub fn listen(is_interrupted: &Arc<AtomicBool>) -> Result<(Sender<Event>, Receiver<Event>)> {
+pub fn listen_for_signals(
+    is_interrupted: &Arc<AtomicBool>,
+) -> Result<(Sender<Event>, Receiver<Event>)> {
     let (sender, receiver) = channel();
     #[cfg(unix)]
-    {
-        unix::forward_signals(sender.clone(), is_interrupted)?;
-        unix::watch_for_hang_up(sender.clone());
-    }
+    unix::forward_signals(sender.clone(), is_interrupted)?;
     #[cfg(not(unix))]
     let _ = is_interrupted;
+    Ok((sender, receiver))
+}
+
+/// Signals, keys and the terminal hanging up.
+pub fn listen(is_interrupted: &Arc<AtomicBool>) -> Result<(Sender<Event>, Receiver<Event>)> {
+    let (sender, receiver) = listen_for_signals(is_interrupted)?;
+    #[cfg(unix)]
+    unix::watch_for_hang_up(sender.clone());
     let keys = sender.clone();
     thread::spawn(move || {
         while let Ok(inputs) = read_burst() {

@@ -1,5 +1,7 @@
 //! The one key table. Bindings, the footer and the help page all come from it.
 
+mod words;
+
 use super::input::Key;
 use crate::report::{ControlKey, Line, Style};
 use crate::tutor::Access;
@@ -36,6 +38,8 @@ pub enum Command {
     StepBack,
     StepForward,
     Play,
+    /// What plain mode has in place of playing.
+    Leap,
     Faster,
     Slower,
     First,
@@ -68,6 +72,10 @@ pub enum Command {
     Control(ControlKey),
     Type(Key),
     Paste(String),
+    /// In plain mode, a line that answers what `Keymap::asks` for.
+    Answer(String),
+    /// In plain mode, the whole of a kernel after an edit.
+    Rewrite(String),
     Hand,
     Posts,
     Boxes,
@@ -118,6 +126,7 @@ impl Command {
             Command::StepBack => (&[Key::Left], "one step back"),
             Command::StepForward => (&[Key::Right], "one step forward"),
             Command::Play => (&[Char(' ')], "play or pause"),
+            Command::Leap => (&[Char(' ')], "go an eighth of the way on"),
             Command::Faster => (&[Char('+'), Char('=')], "play faster"),
             Command::Slower => (&[Char('-')], "play slower"),
             Command::First => (&[Char('g'), Key::Home], "go to the start"),
@@ -150,7 +159,9 @@ impl Command {
             Command::Yes => (&[Char('y')], ""),
             Command::No => (&[Char('n'), Key::Esc, Key::Enter], ""),
             Command::Control(key) => return (vec![key.into()], ""),
-            Command::Type(_) | Command::Paste(_) => (&[], ""),
+            Command::Type(_) | Command::Paste(_) | Command::Answer(_) | Command::Rewrite(_) => {
+                (&[], "")
+            }
             Command::Hand => (&[Char('!'), Ctrl('t')], "raise or lower your hand"),
             Command::Posts => (&[Char('m'), Ctrl('p')], "read the instructor's messages"),
             Command::Boxes => (&[Char('a')], ""),
@@ -214,6 +225,10 @@ struct Binding {
 #[derive(Default)]
 pub struct Keymap {
     pub typing: Typing,
+    /// Whether commands come as typed lines.
+    pub is_plain: bool,
+    /// In plain mode, what a line that names no command should be.
+    pub asks: Option<&'static str>,
     access: Access,
     bindings: Vec<Binding>,
 }
@@ -229,7 +244,8 @@ impl Keymap {
         let (mut keys, help) = command.entry();
         keys.retain(|key| self.resolve(*key).is_none());
         let is_forbidden = self.access.is_confined() && command.leaves_the_tutor();
-        if !keys.is_empty() && !is_forbidden {
+        let is_useless = self.is_plain && command.needs_a_screen();
+        if !keys.is_empty() && !is_forbidden && !is_useless {
             self.bindings.push(Binding { command, keys, label: label.to_owned(), help });
         }
     }

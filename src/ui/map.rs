@@ -1,6 +1,6 @@
 //! The course map: every lesson with its progress, and the way back in.
 
-use super::document::{Document, PROSE_WIDTH, Scroll};
+use super::document::{Document, PROSE_WIDTH, Scroll, is_plain};
 use super::keys::{Command, Keymap};
 use super::marks::{duration, pointer, status_mark, step_entry};
 use super::page::{GUTTER, Page, Pane, spread};
@@ -11,6 +11,7 @@ use crate::tutor::{Status, Tutor};
 /// The rows under the list that say what the selected lesson is for.
 const ABOUT_ROWS: usize = 3;
 const NARROWEST_SIDE: usize = 30;
+const FINISHED: &str = "You have finished this track. Every step stays open.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Row {
@@ -54,6 +55,13 @@ impl Map {
     }
 
     pub fn bind(&self, keymap: &mut Keymap, tutor: &Tutor) {
+        if keymap.is_plain {
+            keymap.asks = Some("a lesson's number");
+            if self.next.is_some() {
+                keymap.show(Command::Confirm, "open that step");
+            }
+            return keymap.show(Command::Quit, "quit");
+        }
         keymap.show(Command::Confirm, "open");
         keymap.show(Command::Up, "choose");
         keymap.show(Command::Down, "choose");
@@ -105,6 +113,26 @@ impl Map {
     }
 
     pub fn draw(&mut self, room: Viewport, tutor: &Tutor) -> Page {
+        let body = if is_plain(room) { self.way_in(room, tutor) } else { self.body(room, tutor) };
+        Page { body, ..heading(tutor) }
+    }
+
+    /// Plain mode lists the lessons only when asked, since every lesson ends here.
+    fn way_in(&self, room: Viewport, tutor: &Tutor) -> Pane {
+        let mut document = Document::new(room);
+        match self.next {
+            Some(at) => {
+                document.extend([continue_entry(tutor, at, Style::PLAIN)]);
+                document.markdown(&tutor.course.lessons[at.lesson].objective);
+            }
+            None => document.markdown(FINISHED),
+        }
+        document.gap();
+        document.markdown("Type lessons for the list, or tracks for a shorter route.");
+        Pane::of(document.into_lines())
+    }
+
+    fn body(&mut self, room: Viewport, tutor: &Tutor) -> Pane {
         let rows = self.rows(tutor);
         let width = room.width.min(PROSE_WIDTH);
         let side = room.width.saturating_sub(width + GUTTER).min(PROSE_WIDTH);
@@ -133,26 +161,13 @@ impl Map {
                     .extend(about.into_iter().map(|line| line.overlaid(Style::PLAIN.italic())));
             }
         }
-        let tally = tutor.tally(&tutor.track().steps);
-        let place = format!(
-            "{} · {}/{} steps · {} left",
-            tutor.track().id,
-            tally.done,
-            tally.steps,
-            duration(tally.minutes_left)
-        );
-        let title = Line::styled("hwtutor", Style::HEADING)
-            .with(format!("  {}", tutor.course.title), Style::STRONG);
-        Page { title, place: Line::styled(place, Style::DIM), body, ..Page::default() }
+        body
     }
 
     fn list(&self, rows: &[Row], viewport: Viewport, tutor: &Tutor) -> Document {
         let mut document = Document::new(viewport);
         if self.next.is_none() {
-            document.extend([Line::styled(
-                "  You have finished this track. Every step stays open.",
-                Style::GOOD,
-            )]);
+            document.extend([Line::styled(FINISHED, Style::GOOD).indented(2)]);
         }
         let mut part_shown = None;
         for (index, row) in rows.iter().enumerate() {
@@ -184,6 +199,20 @@ impl Map {
         }
         document
     }
+}
+
+fn heading(tutor: &Tutor) -> Page {
+    let tally = tutor.tally(&tutor.track().steps);
+    let place = format!(
+        "{} · {}/{} steps · {} left",
+        tutor.track().id,
+        tally.done,
+        tally.steps,
+        duration(tally.minutes_left)
+    );
+    let title = Line::styled("hwtutor", Style::HEADING)
+        .with(format!("  {}", tutor.course.title), Style::STRONG);
+    Page { title, place: Line::styled(place, Style::DIM), ..Page::default() }
 }
 
 fn continue_entry(tutor: &Tutor, at: StepRef, style: Style) -> Line {

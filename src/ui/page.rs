@@ -6,7 +6,7 @@ use crate::report::{Glyphs, Line, Style, Viewport, beside, wrap};
 /// Below this nothing useful fits. From here to 80x24 text wraps and pictures are cut.
 const TINY: (usize, usize) = (40, 12);
 /// The header, banner, status and footer.
-const BORDER_ROWS: usize = 4;
+pub const BORDER_ROWS: usize = 4;
 /// The columns between two panes.
 pub const GUTTER: usize = 3;
 

@@ -5,7 +5,9 @@ use crate::support::{Learner, text};
 #[test]
 fn without_a_terminal_the_tutor_names_the_commands_that_work() {
     let message = Learner::new().refusal(&[]);
-    assert!(message.contains("hwtutor list") && message.contains("hwtutor lab"), "{message}");
+    for command in ["hwtutor --plain", "hwtutor list", "hwtutor lab"] {
+        assert!(message.contains(command), "{message}");
+    }
 }
 
 #[test]

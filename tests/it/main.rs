@@ -14,7 +14,9 @@ mod grade;
 #[cfg(unix)]
 mod journey;
 mod kernel;
+mod manual;
 mod peers;
+mod plain;
 #[cfg(unix)]
 mod preview;
 mod progress;

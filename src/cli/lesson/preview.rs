@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use crate::cli::tutor::require_terminal;
+use crate::cli::tutor::{require_terminal, show};
 use crate::cli::{Finding, Options};
 use crate::course::{Course, Selection};
 use crate::tutor::Tutor;
-use crate::ui::{self, App, Launcher, Preview};
+use crate::ui::{App, Launcher, Preview};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,10 +22,10 @@ pub struct Arguments {
 
 pub fn run(options: &Options, Arguments { path, step }: &Arguments) -> Result<Finding> {
     let selection = Selection::new(path)?;
-    require_terminal()?;
+    require_terminal(options)?;
     let (tutor, theme) = (Tutor::new(Course::builtin().course, None), options.theme());
     let mut app =
         App::new(tutor, Launcher::new(options.workers()?, options.setup(None)), theme.glyphs);
     app.preview(Preview::new(selection, step.clone()));
-    ui::run(theme, app).map(|()| Finding::Fine)
+    show(options, app).map(|()| Finding::Fine)
 }

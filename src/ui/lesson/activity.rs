@@ -84,6 +84,16 @@ pub trait Activity {
         false
     }
 
+    /// What it is waiting for, as a sentence. Plain mode takes no line until that is over.
+    fn occupation(&self) -> Option<&str> {
+        None
+    }
+
+    /// The kernel being written.
+    fn source(&self) -> Option<&str> {
+        None
+    }
+
     fn deadline(&self) -> Option<Instant> {
         None
     }

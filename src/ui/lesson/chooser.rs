@@ -1,5 +1,7 @@
 //! A numbered list with a pointer, and a field for a number: the two ways to give an answer.
 
+use anyhow::{Context, Result, ensure};
+
 use crate::report::{Line, Style};
 use crate::ui::document::Document;
 use crate::ui::field::Field;
@@ -35,6 +37,28 @@ impl Chooser {
         true
     }
 
+    /// The choices that a line names by number, in its order and each once.
+    pub fn read(&self, line: &str) -> Result<Vec<usize>> {
+        let mut picked = Vec::new();
+        for word in line.split([' ', ',']).filter(|word| !word.is_empty()) {
+            let number = word.parse::<usize>().ok().filter(|it| (1..=self.count).contains(it));
+            let number =
+                number.with_context(|| format!("the choices are numbered 1 to {}", self.count))?;
+            ensure!(!picked.contains(&(number - 1)), "{number} is there twice");
+            picked.push(number - 1);
+        }
+        ensure!(!picked.is_empty(), "type a number from 1 to {}", self.count);
+        Ok(picked)
+    }
+
+    /// Moves to the one choice that a line names.
+    pub fn select(&mut self, line: &str) -> Result<()> {
+        let picked = self.read(line)?;
+        ensure!(picked.len() == 1, "choose just one");
+        self.selected = picked[0];
+        Ok(())
+    }
+
     /// Writes each choice as a mark and Markdown. The pointer shows while `is_open`.
     pub fn write<'a>(
         &self,
@@ -45,6 +69,10 @@ impl Chooser {
         let top = document.row();
         let mut focus_start = top;
         for (index, (mark, text)) in choices.enumerate() {
+            if document.is_plain() {
+                document.item(format!("{}. ", index + 1).into(), text, Style::PLAIN);
+                continue;
+            }
             let is_here = is_open && index == self.selected;
             let number = Line::styled(
                 format!("{}", index + 1),
@@ -80,6 +108,10 @@ pub fn edit_number(field: &mut Field, command: &Command) -> bool {
 }
 
 pub fn write_number(document: &mut Document, field: &Field, unit: &str) {
+    if document.is_plain() {
+        let unit = Some(unit).filter(|unit| !unit.is_empty());
+        return document.extend(unit.map(|unit| format!("Give a number, in {unit}.").into()));
+    }
     let start = document.row();
     document.field(
         pointer(true).with("Type a number: ", Style::PLAIN),

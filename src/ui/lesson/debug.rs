@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
-use super::stage::{Stage, at_least_smallest};
+use super::stage::{Stage, room_for_frames};
 use crate::kernel::Launch;
 use crate::labs::Place;
 use crate::labs::debugger::Start;
@@ -49,6 +49,10 @@ impl DebugView {
         is_taken || !matches!(command, Command::Back | Command::Cancel)
     }
 
+    pub fn occupation(&self) -> Option<&'static str> {
+        self.link.as_ref().is_none_or(Link::is_busy).then_some("Running the kernel.")
+    }
+
     pub fn deadline(&self) -> Option<Instant> {
         let is_free = self.link.as_ref().is_some_and(|link| !link.is_busy());
         self.stage.as_ref().filter(|_| is_free)?.deadline()
@@ -56,7 +60,7 @@ impl DebugView {
 
     /// After an error there is nothing left to show.
     pub fn advance(&mut self, now: Instant, room: Viewport, launcher: &Launcher) -> Result<()> {
-        let viewport = at_least_smallest(room);
+        let viewport = room_for_frames(room);
         let link = self.link.get_or_insert_with(|| Link::new(Place::Child, launcher));
         if let Some((source, launch, start)) = self.unsent.take() {
             link.send(Request::Debug { source, launch, start, viewport });

@@ -1,8 +1,10 @@
 //! The parameter form, made from a lab's declaration.
 
+use anyhow::{Context, Result};
+
 use crate::course::LabStep;
 use crate::labs::{Kind, Param, Params};
-use crate::report::{Line, Style, Viewport};
+use crate::report::{Line, Style, Viewport, did_you_mean};
 use crate::ui::document::{Document, Scroll};
 use crate::ui::field::Field;
 use crate::ui::keys::{Command, Keymap, Typing};
@@ -43,6 +45,12 @@ impl Form {
     }
 
     pub fn bind(&self, keymap: &mut Keymap) {
+        if keymap.is_plain {
+            keymap.asks = Some("NAME=VALUE for each that you want to change");
+            keymap.show(Command::Confirm, "run");
+            keymap.show(Command::Back, "cancel");
+            return keymap.show(Command::Restore, "restore");
+        }
         let is_typed = words(self.fields[self.selected].0).is_none();
         keymap.typing = if is_typed { Typing::Text } else { Typing::Off };
         keymap.show(Command::Confirm, "run");
@@ -63,6 +71,16 @@ impl Form {
         let (param, field) = &mut self.fields[self.selected];
         match (command, words(param)) {
             (Command::Confirm, _) => return self.read(step, params),
+            (Command::Answer(line), _) => {
+                let before = self.fields.clone();
+                let filled = self.fill(line);
+                self.error = filled.as_ref().err().map(|error| sentence(&error.to_string()));
+                let chosen = filled.ok().and_then(|()| self.read(step, params));
+                if chosen.is_none() {
+                    self.fields = before;
+                }
+                return chosen;
+            }
             (Command::Restore, _) => self.fields = Form::new(step, &step.params).fields,
             (Command::NextField | Command::PreviousField, _) => {
                 *field = Field::selected(&field.text());
@@ -78,6 +96,24 @@ impl Form {
             _ => field.obey(command),
         }
         None
+    }
+
+    /// Takes `name=value` pairs, or a bare value where there is only one field.
+    fn fill(&mut self, line: &str) -> Result<()> {
+        let names: Vec<&str> = self.fields.iter().map(|(param, _)| param.name).collect();
+        for setting in split_settings(line, &names) {
+            let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+            let name = name.trim();
+            let named = names.iter().position(|known| *known == name).map(|index| (index, value));
+            let is_text = matches!(self.fields[0].0.kind, Kind::Text { .. });
+            let is_bare = names.len() == 1 && (is_text || !setting.contains('='));
+            let (index, value) = named.or(is_bare.then_some((0, setting))).with_context(|| {
+                let advice = did_you_mean(name, names.iter().copied());
+                format!("type a setting as NAME=VALUE. {advice}")
+            })?;
+            self.fields[index].1 = Field::selected(value.trim());
+        }
+        Ok(())
     }
 
     fn read(&mut self, step: &LabStep, params: &Params) -> Option<Params> {
@@ -101,6 +137,9 @@ impl Form {
     /// Fills the form in under whatever `document` already holds.
     pub fn draw(&mut self, mut document: Document) -> Pane {
         document.gap();
+        if document.is_plain() {
+            return self.list(document);
+        }
         let name_width =
             self.fields.iter().map(|(param, _)| param.name.len()).max().unwrap_or(0) + 2;
         let indent = || Line::from(" ".repeat(name_width + 2));
@@ -138,6 +177,43 @@ impl Form {
         self.scroll.follow();
         self.scroll.show(document)
     }
+
+    /// For plain mode: every setting with what it allows, or else what was wrong with the last line.
+    fn list(&self, mut document: Document) -> Pane {
+        if let Some(error) = &self.error {
+            document = Document::new(document.viewport);
+            document.literal("! ".into(), error, Style::PLAIN);
+            return Pane::of(document.into_lines());
+        }
+        for (param, field) in &self.fields {
+            let about = sentence(&format!("{} ({})", param.help, param.allowed()));
+            document.literal(
+                Line::default(),
+                &format!("{}={}", param.name, field.text()),
+                Style::PLAIN,
+            );
+            document.literal("  ".into(), &about, Style::PLAIN);
+        }
+        Pane::of(document.into_lines())
+    }
+}
+
+/// A value may hold spaces, so a new setting starts only at a known name and `=`, outside quotes.
+fn split_settings<'a>(line: &'a str, names: &[&str]) -> Vec<&'a str> {
+    let (mut settings, mut start, mut is_quoted) = (Vec::new(), 0, false);
+    for (place, character) in line.char_indices() {
+        is_quoted ^= character == '"';
+        let names_one = |name: &&str| {
+            let rest = line[place + 1..].strip_prefix(*name);
+            rest.is_some_and(|rest| rest.trim_start().starts_with('='))
+        };
+        if character == ' ' && !is_quoted && names.iter().any(names_one) {
+            settings.push(line[start..place].trim_end_matches([' ', ',']));
+            start = place + 1;
+        }
+    }
+    settings.push(&line[start..]);
+    settings
 }
 
 fn field_width(param: &Param, viewport: Viewport, name_width: usize) -> usize {
@@ -146,5 +222,29 @@ fn field_width(param: &Param, viewport: Viewport, name_width: usize) -> usize {
             viewport.width.saturating_sub(name_width + 3).clamp(1, 60)
         }
         _ => FIELD_WIDTH,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn settings_are_split_at_known_names_only() {
+        let split = |line| split_settings(line, &["a", "size"]);
+        assert_eq!(split("a=1 2; 3 4 size = 80 GB"), ["a=1 2; 3 4", "size = 80 GB"]);
+        assert_eq!(split("size = 2, a = \"x a=1\" y=2"), ["size = 2", "a = \"x a=1\" y=2"]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn splitting_loses_only_separators(line in "[aé=\", ]{0,20}") {
+            let kept = split_settings(&line, &["a"]).concat();
+            prop_assert_eq!(kept.replace([' ', ','], ""), line.replace([' ', ','], ""));
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::form::Form;
 use super::parked::write_waiting;
 use super::prediction::PredictionSheet;
 use super::results::{Finished, goal_banner, write_goals, write_settings};
-use super::stage::{Stage, at_least_smallest};
+use super::stage::{Stage, room_for_frames};
 use crate::course::{LabStep, StepRef};
 use crate::labs::{Params, Update};
 use crate::progress::StepRecord;
@@ -198,7 +198,7 @@ impl LabActivity {
     fn write_figures(&self, document: &mut Document) {
         if let Some(report) = self.report().filter(|_| !self.figures_are_aside) {
             document.gap();
-            document.extend(report.lines(document.viewport));
+            document.extend(report.lines(document.figure_room()));
         }
     }
 }
@@ -265,6 +265,10 @@ impl Activity for LabActivity {
             (Command::Confirm, Phase::Predicting(sheet)) => {
                 visit.tutor.predict(visit.at, &sheet.guess()?);
                 self.start(visit)
+            }
+            (Command::Answer(line), Phase::Predicting(sheet)) => {
+                sheet.fill(line)?;
+                self.obey(&Command::Confirm, visit)?
             }
             (Command::Run | Command::SkipPrediction, _) => self.start(visit),
             (_, Phase::Predicting(sheet)) => {
@@ -388,6 +392,11 @@ impl Activity for LabActivity {
         self.link.as_ref().is_some_and(Link::is_queued)
     }
 
+    fn occupation(&self) -> Option<&str> {
+        let link = self.link.as_ref().filter(|link| link.is_busy())?;
+        Some(link.waiting.as_deref().unwrap_or("Running the lab."))
+    }
+
     fn deadline(&self) -> Option<Instant> {
         match (&self.phase, &self.link) {
             (Phase::Staged { stage, .. }, Some(link)) if !link.is_busy() => stage.deadline(),
@@ -396,7 +405,7 @@ impl Activity for LabActivity {
     }
 
     fn advance(&mut self, now: Instant, room: Viewport, visit: &mut Visit) -> Flow {
-        self.viewport = at_least_smallest(room);
+        self.viewport = room_for_frames(room);
         let mut flow = Flow::Quiet;
         while let Some(link) = &mut self.link {
             if let Phase::Staged { stage, .. } = &mut self.phase {

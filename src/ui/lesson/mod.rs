@@ -21,7 +21,7 @@ pub use self::activity::News;
 use self::activity::{Activity, Flow, Reading, Visit};
 pub use self::debug::DebugView;
 pub use self::parked::Parked;
-use super::document::{Document, PROSE_WIDTH, Scroll};
+use super::document::{Document, PROSE_WIDTH, Scroll, is_plain};
 use super::keys::{Command, Keymap};
 use super::link::Launcher;
 use super::marks::{pointer, status_mark, step_entry};
@@ -100,6 +100,10 @@ impl LessonView {
 
     pub fn deadline(&self) -> Option<Instant> {
         self.activity.deadline()
+    }
+
+    pub fn activity(&self) -> &dyn Activity {
+        &*self.activity
     }
 
     pub fn take_news(&mut self) -> Vec<News> {
@@ -197,7 +201,7 @@ impl LessonView {
 
     pub fn draw(&mut self, room: Viewport, tutor: &Tutor) -> Page {
         let layout = Layout::new(room);
-        let mut page = self.heading(tutor);
+        let mut page = self.heading(room, tutor);
         let pane = self.activity.pane(layout.pane, layout.is_split, self.at, tutor);
         let (pane, text_room) = match pane {
             Some(pane) => {
@@ -251,13 +255,17 @@ impl LessonView {
             write_help(&mut document, "Answer    ", &answer);
             self.activity.write_answer(&mut document);
         }
+        if document.is_plain() && tutor.status(self.at).is_done() {
+            document.gap();
+            document.markdown("This step is done.");
+        }
         if let Some(start) = latest.filter(|_| self.wants_help) {
             document.focus_from(start);
         }
         document
     }
 
-    fn heading(&self, tutor: &Tutor) -> Page {
+    fn heading(&self, room: Viewport, tutor: &Tutor) -> Page {
         let steps = tutor.steps_around(self.at);
         let mut place = Line::default();
         for at in steps.iter().filter(|_| steps.len() <= MOST_DOTS) {
@@ -270,7 +278,10 @@ impl LessonView {
             title: Line::styled(&lesson.title, Style::ACCENT)
                 .with(" › ", Style::DIM)
                 .with(&tutor.step(self.at).title, Style::STRONG),
-            place: place.with(format!(" {number}/{}", steps.len()), Style::DIM),
+            place: match is_plain(room) {
+                true => format!("step {number} of {}", steps.len()).into(),
+                false => place.with(format!(" {number}/{}", steps.len()), Style::DIM),
+            },
             ..Page::default()
         }
     }

@@ -46,6 +46,10 @@ impl Player {
     pub fn bind(&self, keymap: &mut Keymap) {
         keymap.show(Command::StepBack, "step");
         keymap.show(Command::StepForward, "step");
+        if keymap.is_plain {
+            keymap.show(Command::Leap, "leap");
+            return keymap.bind([Command::First, Command::Last, Command::GoTo]);
+        }
         keymap.show(Command::Play, if self.due.is_some() { "pause" } else { "play" });
         let speed_label = if self.due.is_some() { "speed" } else { "" };
         keymap.show(Command::Faster, speed_label);
@@ -58,6 +62,7 @@ impl Player {
         match command {
             Command::StepBack => self.jump(self.position.at.saturating_sub(1)),
             Command::StepForward => self.jump(self.position.at + 1),
+            Command::Leap => self.jump(self.position.at + self.position.last.div_ceil(8)),
             Command::First => self.jump(0),
             Command::Last => self.jump(self.position.last),
             Command::Play if self.due.is_some() => self.pause(),

@@ -31,7 +31,10 @@ impl PredictionSheet {
     }
 
     pub fn bind(&self, keymap: &mut Keymap) {
-        if self.wants_number() {
+        if keymap.is_plain {
+            let by_number = "the number of your prediction";
+            keymap.asks = Some(if self.wants_number() { "your prediction" } else { by_number });
+        } else if self.wants_number() {
             bind_number(&self.field, keymap, "predict and run");
         } else {
             self.chooser.bind(keymap, "choose");
@@ -47,6 +50,12 @@ impl PredictionSheet {
         } else {
             self.chooser.obey(command)
         }
+    }
+
+    /// Takes a guess typed as one line.
+    pub fn fill(&mut self, line: &str) -> Result<()> {
+        self.field = Field::selected(line);
+        if self.wants_number() { Ok(()) } else { self.chooser.select(line) }
     }
 
     pub fn guess(&self) -> Result<String> {

@@ -1,6 +1,6 @@
 //! Answering a quiz of any kind.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::activity::{Activity, Flow, Visit};
 use super::chooser::{Chooser, bind_number, edit_number, write_number};
@@ -14,7 +14,7 @@ use crate::ui::keys::{Command, Keymap};
 enum Sheet {
     One { choices: Vec<Choice>, tried: Vec<usize> },
     Several { choices: Vec<Choice>, ticked: Vec<usize> },
-    Number { field: Field, unit: String, given: String },
+    Number { field: Field, unit: String },
     Order { items: Vec<String>, order: Vec<usize>, is_carrying: bool },
 }
 
@@ -22,6 +22,8 @@ pub struct QuizActivity {
     sheet: Sheet,
     chooser: Chooser,
     feedback: Option<Feedback>,
+    /// What was typed to earn the feedback, if the answer was typed.
+    given: String,
 }
 
 impl QuizActivity {
@@ -33,16 +35,13 @@ impl QuizActivity {
             Quiz::Choose { choices, .. } => {
                 (choices.len(), Sheet::Several { choices, ticked: Vec::new() })
             }
-            Quiz::Number(quiz) => (
-                0,
-                Sheet::Number { field: Field::default(), unit: quiz.unit, given: String::new() },
-            ),
+            Quiz::Number(quiz) => (0, Sheet::Number { field: Field::default(), unit: quiz.unit }),
             Quiz::Order { items, .. } => (
                 items.len(),
                 Sheet::Order { order: shuffled_order(&items), items, is_carrying: false },
             ),
         };
-        QuizActivity { sheet, chooser: Chooser::new(count), feedback: None }
+        QuizActivity { sheet, chooser: Chooser::new(count), feedback: None, given: String::new() }
     }
 
     fn is_solved(&self) -> bool {
@@ -60,10 +59,34 @@ impl QuizActivity {
         self.feedback = Some(visit.tutor.answer(visit.at, &answer)?);
         match &mut self.sheet {
             Sheet::One { tried, .. } => tried.push(selected),
-            Sheet::Number { field, given, .. } => *given = std::mem::take(field).text(),
+            Sheet::Number { field, .. } => self.given = std::mem::take(field).text(),
             Sheet::Order { is_carrying, .. } => *is_carrying = false,
             Sheet::Several { .. } => {}
         }
+        Ok(())
+    }
+
+    /// Submits an answer typed as one line. The choices keep the numbers they were printed with.
+    fn submit_line(&mut self, line: &str, visit: &mut Visit) -> Result<()> {
+        let answer = match &self.sheet {
+            Sheet::One { .. } => {
+                self.chooser.select(line)?;
+                Answer::Choices(vec![self.chooser.selected])
+            }
+            Sheet::Several { .. } => {
+                let mut picked = self.chooser.read(line)?;
+                picked.sort_unstable();
+                Answer::Choices(picked)
+            }
+            Sheet::Number { .. } => Answer::Number(line.to_owned()),
+            Sheet::Order { order, .. } => {
+                let places = self.chooser.read(line)?;
+                ensure!(places.len() == order.len(), "put all {} numbers in order", order.len());
+                Answer::Order(places.into_iter().map(|place| order[place]).collect())
+            }
+        };
+        self.feedback = Some(visit.tutor.answer(visit.at, &answer)?);
+        line.clone_into(&mut self.given);
         Ok(())
     }
 
@@ -141,6 +164,15 @@ impl Activity for QuizActivity {
     fn bind(&self, keymap: &mut Keymap, _at: StepRef, _tutor: &Tutor) {
         let (moving, toggling) = match &self.sheet {
             _ if self.is_solved() => return keymap.show(Command::Confirm, "continue"),
+            sheet if keymap.is_plain => {
+                keymap.asks = Some(match sheet {
+                    Sheet::One { .. } => "the number of your choice",
+                    Sheet::Several { .. } => "the numbers of all that are right, with spaces",
+                    Sheet::Number { .. } => "your answer",
+                    Sheet::Order { .. } => "all the numbers in order, with spaces",
+                });
+                return;
+            }
             Sheet::Number { field, .. } => return bind_number(field, keymap, "check"),
             Sheet::One { .. } => ("choose", None),
             Sheet::Several { .. } => ("choose", Some("tick")),
@@ -161,6 +193,7 @@ impl Activity for QuizActivity {
                 self.submit(visit)?;
                 if self.is_solved() { Flow::Grew } else { Flow::Moved }
             }
+            Command::Answer(line) => self.submit_line(line, visit).map(|()| Flow::Grew)?,
             _ if self.edit(command) => Flow::Moved,
             _ => Flow::Ignored,
         })
@@ -171,13 +204,13 @@ impl Activity for QuizActivity {
         let start = document.row();
         self.write_sheet(document);
         let Some(feedback) = &self.feedback else { return };
-        let given = match &self.sheet {
-            Sheet::Number { given, .. } => {
-                format!("{}: ", Line::from(given.as_str()).clipped(16).text())
-            }
-            _ => String::new(),
+        let given = match self.given.as_str() {
+            "" => String::new(),
+            given => format!("{}: ", Line::from(given).clipped(16).text()),
         };
         let marker = match feedback.correct {
+            true if document.is_plain() => format!("{given}Right. ").into(),
+            false if document.is_plain() => format!("{given}Not yet. ").into(),
             true => Line::styled(format!("✓ {given}Right. "), Style::GOOD.bold()),
             false => Line::styled(format!("✗ {given}Not yet. "), Style::BAD.bold()),
         };

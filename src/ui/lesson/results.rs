@@ -29,17 +29,20 @@ pub fn write_settings(document: &mut Document, step: &LabStep, params: &Params) 
     }
 }
 
-fn goal_label(goal: &Goal, at: StepRef, tutor: &Tutor) -> Line {
+fn write_goal(document: &mut Document, goal: &Goal, at: StepRef, tutor: &Tutor) {
     let word = if goal.optional { "Bonus" } else { "Goal" };
-    match tutor.has_reached(at, goal) {
+    let marker = match tutor.has_reached(at, goal) {
+        true if document.is_plain() => format!("{word} reached: ").into(),
+        false if document.is_plain() => format!("{word}: ").into(),
         true => Line::styled(format!("✓ {word:7}"), Style::GOOD.bold()),
         false => label(&format!("○ {word}")),
-    }
+    };
+    document.item(marker, &goal.text, Style::PLAIN);
 }
 
 pub fn write_goals(document: &mut Document, step: &LabStep, at: StepRef, tutor: &Tutor) {
     for goal in &step.goals {
-        document.item(goal_label(goal, at, tutor), &goal.text, Style::PLAIN);
+        write_goal(document, goal, at, tutor);
     }
 }
 
@@ -51,7 +54,11 @@ pub fn goal_banner(
     tutor: &Tutor,
 ) -> Option<Line> {
     let goal = step.goals.iter().find(|goal| !tutor.has_reached(at, goal)).or(step.goals.last())?;
-    document.item(goal_label(goal, at, tutor), &goal.text, Style::PLAIN);
+    write_goal(&mut document, goal, at, tutor);
+    if document.is_plain() {
+        let rows = document.into_lines().into_iter().map(|line| line.text().trim().to_owned());
+        return Some(rows.collect::<Vec<String>>().join(" ").into());
+    }
     let mut lines = document.into_lines().into_iter();
     let first = lines.next()?;
     Some(if lines.next().is_some() { first.with(" …", Style::DIM) } else { first })
@@ -75,6 +82,8 @@ impl Finished {
         }
         let foresight = judge_prediction(prediction, guess, &self.as_opened, self.params.values());
         let verdict = match foresight.came_true {
+            Some(true) if document.is_plain() => "Right. The result: ".into(),
+            Some(false) if document.is_plain() => "Not so. The result: ".into(),
             Some(true) => Line::styled("✓ Result ", Style::GOOD.bold()),
             Some(false) => Line::styled("✗ Result ", Style::BAD.bold()),
             None => label("Result"),

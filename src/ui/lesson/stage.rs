@@ -7,8 +7,8 @@ use anyhow::{Result, anyhow};
 use super::player::Player;
 use crate::labs::Action;
 use crate::model::quantity::parse_quantity;
-use crate::report::{ControlKey, Frame, Line, Style, Viewport, format_count};
-use crate::ui::document::Document;
+use crate::report::{ControlKey, Frame, Line, Position, Style, Viewport, format_count};
+use crate::ui::document::{Document, PLAIN_PICTURE, is_plain};
 use crate::ui::field::Field;
 use crate::ui::keys::{Command, Keymap, Typing};
 use crate::ui::link::Link;
@@ -35,7 +35,10 @@ pub struct Stage {
 }
 
 /// Labs draw for 80x24 at least; in a smaller window their frames are cut.
-pub fn at_least_smallest(room: Viewport) -> Viewport {
+pub fn room_for_frames(room: Viewport) -> Viewport {
+    if is_plain(room) {
+        return PLAIN_PICTURE;
+    }
     Viewport {
         width: room.width.max(Viewport::SMALLEST.width),
         height: room.height.max(Viewport::SMALLEST.height),
@@ -208,6 +211,16 @@ impl Stage {
                 cursor: Some((column + 2, 0)),
                 ..Pane::of(vec![Line::styled("▸ ", Style::HEADING).then(text)])
             });
+        }
+        if is_plain(room) {
+            let place = self.frame.position.map(|Position { at, last }| {
+                Line::from(format!("At step {} of {}.", format_count(at), format_count(last)))
+            });
+            let body = match remarks.row() {
+                0 => lines.into_iter().chain(place).collect(),
+                _ => remarks.into_lines(),
+            };
+            return Page { body: Pane::of(body), ..Page::default() };
         }
         lines.resize(room.height.saturating_sub(remarks.row()), Line::default());
         lines.extend(remarks.into_lines());

@@ -36,10 +36,15 @@ impl Learner {
         path.to_str().unwrap().to_owned()
     }
 
-    pub fn run(&self, arguments: &[&str]) -> Output {
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(PROGRAM);
-        command.current_dir(self.home.path()).env("LC_ALL", "C.UTF-8");
-        command.args(["--data-dir", &self.data_dir()]).args(arguments).output().unwrap()
+        command.current_dir(self.home.path()).env("LC_ALL", "C.UTF-8").env("TERM", "xterm");
+        command.args(["--data-dir", &self.data_dir()]).args(arguments);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
     }
 
     pub fn json(&self, arguments: &[&str]) -> Value {

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
-use self::checker::Checker;
+use self::checker::{Checker, Trial};
 use self::desk::Desk;
 use super::activity::{Activity, Flow, News, Visit};
 use super::debug::DebugView;
@@ -21,7 +21,7 @@ use crate::labs::debugger::Start;
 use crate::report::Viewport;
 use crate::tutor::Tutor;
 use crate::ui::app::Effect;
-use crate::ui::document::{Document, Scroll};
+use crate::ui::document::{Document, Scroll, is_plain};
 use crate::ui::editor::Editor;
 use crate::ui::keys::{Command, Keymap, Typing};
 use crate::ui::page::Page;
@@ -144,8 +144,12 @@ impl KernelActivity {
     }
 
     fn bind_text(&self, keymap: &mut Keymap, is_settled: bool, has_solution: bool) {
-        keymap.show(Command::Confirm, if is_settled { "continue" } else { "edit" });
-        keymap.show(Command::SwitchPane, if is_settled { "edit" } else { "" });
+        if !keymap.is_plain {
+            keymap.show(Command::Confirm, if is_settled { "continue" } else { "edit" });
+            keymap.show(Command::SwitchPane, if is_settled { "edit" } else { "" });
+        } else if is_settled {
+            keymap.show(Command::Confirm, "continue");
+        }
         if has_solution && self.desk.source() != self.exercise.solution {
             keymap.show(Command::TakeSolution, "take the answer");
         }
@@ -218,6 +222,9 @@ impl Activity for KernelActivity {
                 ensure!(self.desk.source() != self.exercise.starter, "this is already the starter");
                 self.cover = Some(Cover::ResetQuestion);
             }
+            Command::Rewrite(source) => {
+                self.desk.edit(|editor: &mut Editor| editor.set_source(source))?
+            }
             Command::TakeSolution => {
                 self.replace_draft(&self.exercise.solution.clone(), "answer")?
             }
@@ -254,7 +261,22 @@ impl Activity for KernelActivity {
     }
 
     fn is_queued(&self) -> bool {
-        matches!(&self.checker.trial, Some(checker::Trial::Running(link)) if link.is_queued())
+        matches!(&self.checker.trial, Some(Trial::Running(link)) if link.is_queued())
+    }
+
+    fn occupation(&self) -> Option<&str> {
+        match (&self.cover, &self.checker.trial) {
+            _ if self.checker.is_busy() => Some("Checking your kernel."),
+            (Some(Cover::Debugger(debugger)), _) => debugger.occupation(),
+            (_, Some(Trial::Running(link))) => {
+                Some(link.waiting.as_deref().unwrap_or("Trying it on the adapter."))
+            }
+            _ => None,
+        }
+    }
+
+    fn source(&self) -> Option<&str> {
+        self.cover.is_none().then(|| self.desk.source())
     }
 
     fn deadline(&self) -> Option<Instant> {
@@ -266,6 +288,10 @@ impl Activity for KernelActivity {
     }
 
     fn advance(&mut self, now: Instant, room: Viewport, visit: &mut Visit) -> Flow {
+        // Plain mode has no editor to give the keyboard to.
+        if is_plain(room) {
+            self.focus = Focus::Account;
+        }
         self.desk.look(now);
         let has_ended = self.checker.advance(&self.exercise, visit);
         let mut outcome = Ok(());

@@ -7,7 +7,7 @@ use crate::course::StepRef;
 use crate::grade::{Drawing, Verdict};
 use crate::report::{Figure, Line, Report, Style, Viewport, format_number};
 use crate::tutor::Tutor;
-use crate::ui::document::Document;
+use crate::ui::document::{Document, is_plain};
 use crate::ui::editor::Margin;
 use crate::ui::lesson::parked::write_waiting;
 use crate::ui::page::{Page, Pane, rule, spread};
@@ -30,6 +30,9 @@ impl KernelActivity {
                 let mut card = Document::new(room);
                 card.markdown(CARD);
                 scroll.show(card)
+            }
+            Some(Cover::ResetQuestion) if is_plain(room) => {
+                Pane::of(self.panel(room, task, room.height).1)
             }
             None if self.focus != Focus::Editor && !is_split => return None,
             _ => self.draw_editor(room, if is_split { "" } else { task }),

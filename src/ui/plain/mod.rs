@@ -1,0 +1,204 @@
+//! The tutor line by line, for screen readers, dumb terminals and pipes. It drives the same `App`
+//! as the full screen does, and only ever appends to its output.
+
+mod code;
+mod commands;
+mod lists;
+mod reader;
+mod transcript;
+
+use std::io::{ErrorKind, IsTerminal, Write, stdin, stdout};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use self::reader::Reader;
+use self::transcript::Transcript;
+use super::app::{App, Effect};
+use super::editor::edit_outside;
+use super::events::{self, Event};
+use super::keys::Command;
+
+const GREETING: &str = "This is hwtutor in plain mode. Type a line and press Enter; help says what \
+                        works. Where a lesson says to press a key, type its name, such as e, Right \
+                        or Space.";
+const PROMPT: &str = "> ";
+/// Work that ends sooner is not announced.
+const A_MOMENT: Duration = Duration::from_millis(400);
+
+struct Session {
+    app: App,
+    transcript: Transcript,
+    reader: Reader,
+    events: Receiver<Event>,
+    is_interrupted: Arc<AtomicBool>,
+    is_over: bool,
+}
+
+enum Typed {
+    Line(String),
+    End,
+    Interrupt,
+}
+
+/// Runs the app until the learner quits or the input ends.
+pub fn run_plain(mut app: App) -> Result<()> {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    let (sender, events) = events::listen_for_signals(&is_interrupted)?;
+    let reader = Reader::start(sender.clone());
+    app.wake_with(Arc::new(move || drop(sender.send(Event::Wake))));
+    app.become_plain();
+    let mut transcript = Transcript::new(app.chosen_glyphs());
+    transcript.say(GREETING);
+    Session { app, transcript, reader, events, is_interrupted, is_over: false }.run()
+}
+
+impl Session {
+    fn run(mut self) -> Result<()> {
+        while !self.is_over {
+            self.see_work_out()?;
+            self.recite();
+            if !self.transcript.has_news() {
+                self.transcript.say("Nothing has changed.");
+            }
+            self.print_with("\n")?;
+            let Typed::Line(line) = self.read(PROMPT)? else { break };
+            if let Err(error) = self.obey(line.trim()) {
+                // What follows input that could not be read might be taken for commands.
+                if self.reader.has_failed {
+                    return Err(error);
+                }
+                self.app.warn(&format!("{error:#}"));
+            }
+        }
+        self.tell_notices();
+        self.transcript.say("Goodbye.");
+        // The terminal may be what ended the tutor.
+        let _ = self.print_with("");
+        Ok(())
+    }
+
+    /// Prints what is waiting, and then `ending`. A reader that has gone ends the session.
+    fn print_with(&mut self, ending: &str) -> Result<()> {
+        let (text, mut out) = (self.transcript.take() + ending, stdout().lock());
+        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => self.is_over = true,
+            result => result.context("cannot write the output")?,
+        }
+        Ok(())
+    }
+
+    fn tell_notices(&mut self) {
+        for notice in self.app.take_notices() {
+            self.transcript.say(&notice);
+        }
+    }
+
+    fn recite(&mut self) {
+        self.tell_notices();
+        if self.transcript.tell(&self.app.recital()) {
+            self.list_code();
+        }
+        self.transcript.offer(self.offer());
+    }
+
+    fn list_code(&mut self) {
+        if let Some(source) = self.app.source() {
+            self.transcript.lines(&code::listing(source));
+        }
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        self.app.advance(Instant::now());
+        self.app.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Sleeps until there is news, or the app or the caller has something to do.
+    fn wait(&mut self, until: Option<Instant>) {
+        let event = match self.app.deadline().into_iter().chain(until).min() {
+            Some(due) => {
+                self.events.recv_timeout(due.saturating_duration_since(Instant::now())).ok()
+            }
+            None => self.events.recv().ok(),
+        };
+        match event {
+            #[cfg(unix)]
+            Some(Event::Suspend) if !self.app.tutor.access.is_confined() => {
+                events::stop_until_continued()
+            }
+            Some(Event::End) => self.is_over = true,
+            _ => {}
+        }
+    }
+
+    fn take_interrupt(&self) -> bool {
+        self.is_interrupted.swap(false, Ordering::SeqCst)
+    }
+
+    /// Typed-ahead lines must meet the state that the learner would have seen.
+    fn see_work_out(&mut self) -> Result<()> {
+        let (due, mut announced) = (Instant::now() + A_MOMENT, String::new());
+        self.advance()?;
+        if self.app.occupation().is_some() {
+            self.transcript.glance(&self.app.recital());
+        }
+        while let Some(work) = self.app.occupation().filter(|_| !self.is_over) {
+            let is_due = Instant::now() >= due;
+            if is_due && work != announced {
+                announced = work.to_owned();
+                self.transcript.say(&format!("{announced} Ctrl-C stops it."));
+                self.print_with("")?;
+            }
+            self.wait((!is_due).then_some(due));
+            if self.take_interrupt() {
+                self.send(Command::Cancel);
+            }
+            self.advance()?;
+        }
+        Ok(())
+    }
+
+    /// News that comes meanwhile, such as an instructor's message, is printed as it comes.
+    fn read(&mut self, prompt: &str) -> Result<Typed> {
+        self.print_with(prompt)?;
+        while !self.is_over {
+            if self.take_interrupt() {
+                return Ok(Typed::Interrupt);
+            }
+            if let Some(line) = self.reader.poll() {
+                let Some(line) = line? else { break };
+                // With no terminal to echo it, the output would have answers but no questions.
+                if !stdin().is_terminal() && !prompt.is_empty() {
+                    self.print_with(&self.transcript.spell(&[line.as_str().into()]))?;
+                }
+                return Ok(Typed::Line(line));
+            }
+            self.wait(None);
+            self.advance()?;
+            self.tell_notices();
+            if self.transcript.has_news() {
+                self.print_with(prompt)?;
+            }
+        }
+        Ok(Typed::End)
+    }
+
+    fn send(&mut self, command: Command) {
+        match self.app.command(command) {
+            Some(Effect::Quit) => self.is_over = true,
+            Some(Effect::Edit(file)) => {
+                match edit_outside(&file, &self.events) {
+                    Ok(ControlFlow::Break(())) => self.is_over = true,
+                    Ok(ControlFlow::Continue(())) => self.send(Command::Check),
+                    Err(error) => self.app.warn(&format!("{error:#}")),
+                }
+                self.take_interrupt();
+            }
+            Some(Effect::Repaint | Effect::Suspend) | None => {}
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Every step of the built-in course, through a pipe and with no adapter.
+
+use std::sync::Mutex;
+
+use hwtutor::course::{Course, LabStep, Lesson, Quiz, StepKind};
+use hwtutor::tutor::shuffled_order;
+
+use super::converse;
+use crate::support::Learner;
+
+/// Timed labs run for a set time rather than a set count, so more lessons than cores is quicker.
+const AT_ONCE: usize = 8;
+
+/// `HWTUTOR_LESSON=id,id` takes those lessons alone.
+#[test]
+fn every_step_can_be_finished_line_by_line() {
+    let mut lessons = Course::builtin().course.lessons;
+    if let Ok(only) = std::env::var("HWTUTOR_LESSON") {
+        lessons.retain(|lesson| only.split(',').any(|id| id == lesson.id));
+    }
+    let (learner, left) = (Learner::new(), Mutex::new(lessons.iter()));
+    let next = || left.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..AT_ONCE {
+            scope.spawn(|| std::iter::from_fn(next).for_each(|lesson| take(&learner, lesson)));
+        }
+    });
+    let steps = lessons
+        .iter()
+        .flat_map(|lesson| lesson.steps.iter().map(|step| format!("{}/{}", lesson.id, step.id)));
+    let done = learner.done();
+    assert!(!done.is_empty());
+    assert_eq!(done, steps.collect::<Vec<String>>());
+}
+
+fn take(learner: &Learner, lesson: &Lesson) {
+    let mut input = String::new();
+    for step in &lesson.steps {
+        input += &match &step.kind {
+            StepKind::Read => "\n".to_owned(),
+            StepKind::Quiz(quiz) => format!("{}\n\n", answer(quiz)),
+            StepKind::Lab(lab) => experiment(lab) + "next\n",
+            StepKind::Kernel(exercise) => format!("type\n{}\n.\n\n", exercise.solution),
+        };
+    }
+    let output = converse(learner, &["open", &lesson.id], &input);
+    let count = lesson.steps.len();
+    let (prose, ending) = (output.replace('\n', " "), format!(": {count} of {count} steps done."));
+    assert!(prose.contains(&ending) && !prose.contains("not a command"), "{output}");
+}
+
+pub fn answer(quiz: &Quiz) -> String {
+    let places: Vec<usize> = match quiz {
+        Quiz::Number(quiz) => return quiz.answer.to_string(),
+        Quiz::Choose { choices, .. } => {
+            (0..choices.len()).filter(|at| choices[*at].correct).collect()
+        }
+        Quiz::Order { items, .. } => {
+            let shown = shuffled_order(items);
+            (0..items.len()).map(|item| shown.iter().position(|it| *it == item).unwrap()).collect()
+        }
+    };
+    places.iter().map(|place| (place + 1).to_string()).collect::<Vec<String>>().join(" ")
+}
+
+fn experiment(step: &LabStep) -> String {
+    // Enter takes a stepper to its end, and "1" is both the first choice and a number.
+    let see_out = if step.lab.is_interactive() { "\n" } else { "" };
+    let mut input = format!("{}\n{see_out}", if step.prediction.is_some() { "1" } else { "run" });
+    let mut now = step.params.values().clone();
+    for goal in step.goals.iter().filter(|goal| !goal.optional) {
+        let mut wanted = step.params.values().clone();
+        wanted.extend(goal.answer.clone().unwrap());
+        let changed = wanted.iter().filter(|(name, value)| now[*name] != **value);
+        let settings: Vec<String> =
+            changed.map(|(name, value)| format!("{name}={}", value.typed())).collect();
+        if !settings.is_empty() {
+            input += &format!("set {}\n{see_out}", settings.join(" ").replace('\n', " "));
+        }
+        now = wanted;
+    }
+    input
+}
