@@ -42,7 +42,7 @@ fn main() {
 /// Milliseconds in a new child, and then in the same one.
 fn check_twice(exercise: &Exercise, source: &str) -> [f64; 2] {
     let (sender, replies) = mpsc::channel();
-    let program = env!("CARGO_BIN_EXE_hwtutor").into();
+    let program = env!("CARGO_BIN_EXE_hwtutor");
     let mut runner =
         Runner::new(Place::Child, program.into(), move |reply| drop(sender.send(reply)));
     [(); 2].map(|()| {

@@ -1,13 +1,16 @@
 //! Times chains of multiply-adds, to find how many a core needs to keep busy.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
+use serde::{Deserialize, Serialize};
 
 use super::listing::listing;
+use super::tuning::{Tuning, pack, unpack};
 use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
 use crate::cpu::chains::{Chains, MOST_CHAINS, Width, time_cycle};
-use crate::measure::{Timing, noise_warning};
+use crate::measure::{Load, Timing};
 use crate::report::{
     Axis, Bar, Bars, Caption, Curves, Figure, Report, Scale, Series, Source, format_number,
 };
@@ -42,36 +45,49 @@ pub static LAB: Lab = Lab {
     body: Body::Run(run),
 };
 
+pub static TUNING: Tuning = Tuning {
+    lab: &LAB,
+    swept: |params| if params.text("show") == "source" { &[] } else { &["chains", "show"] },
+    sweep: |_, context| pack(&measure(1..=MOST_CHAINS, context)?),
+    pick: |params, readings| pick(params, &unpack(readings)?),
+};
+
 const BUDGET: Duration = Duration::from_millis(90);
 /// Wide enough for noise, yet seven chains fall outside it where eight are needed.
 const NEAR_BEST: f64 = 0.9;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Point {
-    chains: Chains,
+    count: usize,
+    lanes: usize,
     step: Timing,
+    gflops: f64,
 }
 
 impl Point {
-    fn measure(count: usize, width: Width) -> Result<Point> {
-        let chains = Chains { count, width };
-        Ok(Point { chains, step: chains.time_step(BUDGET)? })
+    fn new(chains: Chains, step: Timing) -> Point {
+        let (lanes, gflops) = (chains.width.lanes(), chains.gflops(&step));
+        Point { count: chains.count, lanes, step, gflops }
     }
 
-    fn gflops(&self) -> f64 {
-        self.chains.gflops(&self.step)
-    }
-
-    fn bar(&self) -> Bar {
-        let Chains { count, width } = self.chains;
-        let width = if width == Width::Scalar { "scalar" } else { "vector" };
+    fn bar(&self, width: &str) -> Bar {
+        let count = self.count;
         Bar {
             label: format!("{count} {width} chain{}", if count == 1 { "" } else { "s" }),
-            value: self.gflops(),
-            text: format!("{} GFLOP/s", format_number(self.gflops())),
+            value: self.gflops,
+            text: format!("{} GFLOP/s", format_number(self.gflops)),
             note: format!("{} ns a step", format_number(self.step.nanoseconds())),
         }
     }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Readings {
+    /// From one chain up.
+    scalar: Vec<Point>,
+    vector: Vec<Point>,
+    cycle: Timing,
+    load: Load,
 }
 
 fn run(params: &Params, context: &mut Context) -> Result<Report> {
@@ -80,21 +96,42 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
         let code = listing(include_str!("../cpu/chains.rs"), &["scalar", "vector"])?;
         return Ok(Report { figures: vec![code], ..Report::default() });
     }
-    let mut sweep = Vec::new();
-    for count in 1..=MOST_CHAINS {
-        context.progress(count as f64 / (MOST_CHAINS + 2) as f64, "timing chains");
-        sweep.push(Point::measure(count, Width::Scalar)?);
-    }
-    let (one, chosen) = (sweep[0], sweep[count - 1]);
-    let vector = Point::measure(count, Width::Vector)?;
-    let mut report = summarise(&sweep, &chosen, &vector, &time_cycle(BUDGET));
-    report.warnings.extend(noise_warning([&one.step, &chosen.step, &vector.step]));
+    pick(params, &measure(count..=count, context)?)
+}
+
+fn measure(vector_counts: RangeInclusive<usize>, context: &mut Context) -> Result<Readings> {
+    let (mut done, all) = (0, MOST_CHAINS + vector_counts.clone().count() + 1);
+    let mut time = |count, width| -> Result<Point> {
+        done += 1;
+        context.progress(f64::from(done) / all as f64, "timing chains");
+        let chains = Chains { count, width };
+        Ok(Point::new(chains, chains.time_step(BUDGET)?))
+    };
+    let scalar =
+        (1..=MOST_CHAINS).map(|count| time(count, Width::Scalar)).collect::<Result<_>>()?;
+    let vector = vector_counts.map(|count| time(count, Width::Vector)).collect::<Result<_>>()?;
+    Ok(Readings { scalar, vector, cycle: time_cycle(BUDGET), load: Load::now() })
+}
+
+fn pick(params: &Params, readings: &Readings) -> Result<Report> {
+    let (count, show, sweep) = (params.size("chains"), params.text("show"), &readings.scalar);
+    let find = |points: &[Point], count: usize| {
+        points
+            .iter()
+            .copied()
+            .find(|point| point.count == count)
+            .context("that count was not timed")
+    };
+    let (one, chosen) = (find(sweep, 1)?, find(sweep, count)?);
+    let vector = find(&readings.vector, count)?;
+    let mut report = summarise(sweep, &chosen, &vector, &readings.cycle);
+    report.warnings.extend(readings.load.warning([&one.step, &chosen.step, &vector.step]));
     if show == "sweep" {
-        report.figure(curve(&sweep));
+        report.figure(curve(sweep));
     } else {
-        let mut bars = vec![one.bar()];
-        bars.extend((count > 1).then(|| chosen.bar()));
-        bars.extend((show == "vector").then(|| vector.bar()));
+        let mut bars = vec![one.bar("scalar")];
+        bars.extend((count > 1).then(|| chosen.bar("scalar")));
+        bars.extend((show == "vector").then(|| vector.bar("vector")));
         let caption = Caption::new(Source::Measured, "Arithmetic on one core; longer is faster");
         report.figure(Bars { caption, bars });
     }
@@ -103,27 +140,27 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
 
 /// `sweep` holds the scalar points, from one chain up.
 fn summarise(sweep: &[Point], chosen: &Point, vector: &Point, cycle: &Timing) -> Report {
-    let (one, best) = (&sweep[0], sweep.iter().map(Point::gflops).fold(0.0, f64::max));
-    let filling = sweep.iter().find(|point| point.gflops() >= NEAR_BEST * best);
+    let (one, best) = (&sweep[0], sweep.iter().map(|point| point.gflops).fold(0.0, f64::max));
+    let filling = sweep.iter().find(|point| point.gflops >= NEAR_BEST * best);
     let mut report = Report::default();
     report
-        .metric("gflops", chosen.gflops())
-        .metric("one_chain_gflops", one.gflops())
+        .metric("gflops", chosen.gflops)
+        .metric("one_chain_gflops", one.gflops)
         .metric("step_ratio", chosen.step.median / one.step.median)
-        .metric("speedup", chosen.gflops() / one.gflops())
-        .metric("share_of_best", chosen.gflops() / best)
-        .metric("filling_chains", filling.map(|point| point.chains.count))
+        .metric("speedup", chosen.gflops / one.gflops)
+        .metric("share_of_best", chosen.gflops / best)
+        .metric("filling_chains", filling.map(|point| point.count))
         .metric("latency_cycles", one.step.median / cycle.median)
         .metric("best_per_cycle", best / 2.0 * cycle.nanoseconds())
-        .metric("lanes", Width::Vector.lanes())
-        .metric("vector_gflops", vector.gflops())
-        .metric("vector_speedup", vector.gflops() / chosen.gflops())
-        .metric("total_speedup", vector.gflops() / one.gflops());
+        .metric("lanes", vector.lanes)
+        .metric("vector_gflops", vector.gflops)
+        .metric("vector_speedup", vector.gflops / chosen.gflops)
+        .metric("total_speedup", vector.gflops / one.gflops);
     report
 }
 
 fn curve(sweep: &[Point]) -> Figure {
-    let points = sweep.iter().map(|point| (point.chains.count as f64, point.gflops())).collect();
+    let points = sweep.iter().map(|point| (point.count as f64, point.gflops)).collect();
     Figure::Curves(Curves {
         caption: Caption::new(Source::Measured, "Scalar arithmetic on one core"),
         x: Axis::new("chains", Scale::Linear),
@@ -141,9 +178,11 @@ mod tests {
     fn an_ideal_pipeline_gives_back_its_latency_and_units() {
         let cycles = |count: f64| Timing { median: count * 0.25e-9, spread: 0.0, runs: 9 };
         // Two units, each four cycles long.
-        let point = |count: usize| Point {
-            chains: Chains { count, width: Width::Scalar },
-            step: cycles((count as f64 / 2.0).max(4.0)),
+        let point = |count: usize| {
+            Point::new(
+                Chains { count, width: Width::Scalar },
+                cycles((count as f64 / 2.0).max(4.0)),
+            )
         };
         let sweep: Vec<Point> = (1..=MOST_CHAINS).map(point).collect();
         let report = summarise(&sweep, &sweep[3], &sweep[3], &cycles(1.0));

@@ -2,14 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
+use serde::{Deserialize, Serialize};
 
 use super::branching::bar;
 use super::listing::listing;
+use super::tuning::{Tuning, pack, unpack};
 use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
 use crate::cpu::counters::race;
 use crate::cpu::pool;
-use crate::measure::{self, Timing, host};
+use crate::measure::{Load, Timing, host};
 use crate::report::{Bars, Caption, Figure, Report, Source};
 
 pub static LAB: Lab = Lab {
@@ -18,7 +20,7 @@ pub static LAB: Lab = Lab {
     params: &[
         Param::new(
             "gap",
-            Kind::Choice(&["8", "16", "32", "64", "128", "256", "512", "1024"]),
+            Kind::Choice(&GAPS),
             "8",
             "bytes from the start of one counter to the next",
         ),
@@ -36,13 +38,40 @@ pub static LAB: Lab = Lab {
     body: Body::Run(run),
 };
 
+pub static TUNING: Tuning = Tuning {
+    lab: &LAB,
+    swept: |params| if params.text("show") == "source" { &[] } else { &["gap"] },
+    sweep: |_, context| {
+        let gaps = GAPS.into_iter().map(str::parse).collect::<Result<_, _>>()?;
+        pack(&measure(gaps, SWEEP_BUDGET, context)?)
+    },
+    pick: |params, readings| pick(params.text("gap").parse()?, &unpack(readings)?),
+};
+
+const GAPS: [&str; 8] = ["8", "16", "32", "64", "128", "256", "512", "1024"];
 const THREADS: usize = 2;
 const TOUCHING: usize = 8;
 const FAR_APART: usize = 4096 + 512;
 /// A run lasts about a millisecond, so that most runs fit between two interruptions.
 const ADDITIONS: usize = 100_000;
 const BUDGET: Duration = Duration::from_millis(700);
+const SWEEP_BUDGET: Duration = Duration::from_millis(450);
 const FEWEST_RUNS: usize = 5;
+
+#[derive(Serialize, Deserialize)]
+struct Point {
+    gap: usize,
+    timing: Timing,
+    /// Whether the threads really ran together.
+    met: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Readings {
+    points: Vec<Point>,
+    cores: usize,
+    load: Load,
+}
 
 fn run(params: &Params, context: &mut Context) -> Result<Report> {
     if params.text("show") == "source" {
@@ -52,25 +81,41 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
         return Ok(Report { figures, ..Report::default() });
     }
     let gap: usize = params.text("gap").parse()?;
-    let (pool, cores) = (pool(THREADS)?, host::usable_cores());
-    // Threads that take turns cannot slow each other, so such runs are left out where possible.
-    let mut always_met = true;
-    let mut time = |done: f64, gap: usize| -> Result<Timing> {
+    let gaps = half_of(gap).into_iter().chain([gap]).collect();
+    pick(gap, &measure(gaps, BUDGET, context)?)
+}
+
+fn half_of(gap: usize) -> Option<usize> {
+    (gap > TOUCHING).then_some(gap / 2)
+}
+
+/// Times each gap, and then counters that are far apart.
+fn measure(mut gaps: Vec<usize>, budget: Duration, context: &mut Context) -> Result<Readings> {
+    gaps.push(FAR_APART);
+    let (pool, mut points) = (pool(THREADS)?, Vec::new());
+    for &gap in &gaps {
+        let done = points.len() as f64 / gaps.len() as f64;
         context.progress(done, &format!("counting {gap} bytes apart"));
         let (start, mut races) = (Instant::now(), Vec::new());
-        while start.elapsed() < BUDGET || races.len() < FEWEST_RUNS {
+        while start.elapsed() < budget || races.len() < FEWEST_RUNS {
             races.push(race(&pool, gap, ADDITIONS)?);
         }
+        // Threads that take turns cannot slow each other, so such runs are left out where possible.
         let met = races.iter().filter(|race| race.together).count() >= FEWEST_RUNS;
-        always_met &= met;
         races.retain(|race| race.together || !met);
-        Ok(Timing::of(races.iter().map(|race| race.time.as_secs_f64())).per(ADDITIONS))
-    };
-    let half = (gap > TOUCHING).then(|| time(0.0, gap / 2)).transpose()?;
-    let (chosen, apart) = (time(0.33, gap)?, time(0.67, FAR_APART)?);
+        let timing = Timing::of(races.iter().map(|race| race.time.as_secs_f64())).per(ADDITIONS);
+        points.push(Point { gap, timing, met });
+    }
+    Ok(Readings { points, cores: host::usable_cores(), load: Load::now() })
+}
 
-    let mut report = summarise(gap, always_met && cores >= THREADS, half, chosen, apart);
-    let warning = measure::noise_warning(half.iter().chain([&chosen, &apart]));
+fn pick(gap: usize, &Readings { ref points, cores, load }: &Readings) -> Result<Report> {
+    let find = |gap| points.iter().find(|point| point.gap == gap).context("that gap was not timed");
+    let (half, chosen, apart) = (half_of(gap).map(find).transpose()?, find(gap)?, find(FAR_APART)?);
+    let used = || half.into_iter().chain([chosen, apart]);
+    let met = cores >= THREADS && used().all(|point| point.met);
+    let mut report = summarise(gap, met, half.map(|it| it.timing), chosen.timing, apart.timing);
+    let warning = load.warning(used().map(|point| &point.timing));
     report.metric("cores", cores).metric("noisy", warning.is_some()).warnings.extend(warning);
     Ok(report)
 }

@@ -1,16 +1,19 @@
 //! Times one matrix product on the CPU, from the naive loop up to the tuned kernel.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
+use serde::{Deserialize, Serialize};
 
 use super::listing::listing;
+use super::tuning::{Tuning, pack, unpack};
 use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
 use crate::cpu::matmul::rungs::{self, Method, Order, Rung, Speed};
 use crate::cpu::{self, matmul};
-use crate::measure::{self, host};
+use crate::measure::{Load, host};
 use crate::report::{
-    Bar, Bars, Caption, Figure, Report, Source, format_count, format_number, format_seconds,
+    Bar, Bars, Caption, Figure, Report, Source, Value, format_count, format_number, format_seconds,
 };
 
 pub static LAB: Lab = Lab {
@@ -52,6 +55,7 @@ pub static LAB: Lab = Lab {
         Metric::measured("slowest", "", "the slowest version run"),
         Metric::measured("range", "×", "fastest speed over slowest"),
         Metric::measured("threads_used", "", "threads that shared the work"),
+        Metric::measured("block_used", "", "the fastest block size timed"),
         Metric::measured("vectors", "", "the tuned kernel's vector instructions"),
         Metric::measured("sampled", "", "some version was timed on part of the product"),
         Metric::measured("noisy", "", "the host was busy or unsteady"),
@@ -60,9 +64,32 @@ pub static LAB: Lab = Lab {
     body: Body::Run(run),
 };
 
+pub static TUNING: Tuning = Tuning {
+    lab: &LAB,
+    swept: |params| match (params.text("show"), params.text("rung")) {
+        ("all" | "bars", "reordered") => &["order", "show"],
+        ("all" | "bars", "blocked") => &["block", "show"],
+        _ => &[],
+    },
+    sweep,
+    pick: pick_nearest,
+};
+
 /// Shared between the versions that are timed.
 const BUDGET: Duration = Duration::from_millis(2400);
 const BLOCKS: [usize; 7] = [8, 16, 32, 64, 128, 256, 512];
+/// For each setting in a room's sweep.
+const SWEEP_BUDGET: Duration = Duration::from_millis(350);
+const SWEPT_BLOCKS: [usize; 14] = [2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512];
+
+#[derive(Serialize, Deserialize)]
+struct Readings {
+    /// By the entrant's label.
+    speeds: BTreeMap<String, Speed>,
+    threads: usize,
+    vectors: String,
+    load: Load,
+}
 
 struct Entrant {
     label: String,
@@ -106,12 +133,52 @@ fn entrants(params: &Params) -> Vec<Entrant> {
 }
 
 fn run(params: &Params, context: &mut Context) -> Result<Report> {
-    let (entrants, show) = (entrants(params), params.text("show"));
-    let first_listed = if params.text("rung") == "all" { 0 } else { entrants.len() - 1 };
-    if show == "source" {
-        let figures = sources(&entrants[first_listed..])?;
-        return Ok(Report { figures, ..Report::default() });
+    if params.text("show") == "source" {
+        return Ok(Report { figures: listings(params)?, ..Report::default() });
     }
+    let entrants = entrants(params);
+    pick(params, &measure(params, &entrants, BUDGET / entrants.len() as u32, context)?)
+}
+
+fn with(params: &Params, name: &str, value: impl Into<Value>) -> Result<Params> {
+    let mut values = params.values().clone();
+    values.insert(name.to_owned(), value.into());
+    LAB.resolve(&values)
+}
+
+fn sweep(params: &Params, context: &mut Context) -> Result<String> {
+    let settings: Result<Vec<Params>> = match params.text("rung") {
+        "blocked" => SWEPT_BLOCKS.into_iter().map(|block| with(params, "block", block)).collect(),
+        _ => Order::NAMES.into_iter().map(|order| with(params, "order", order)).collect(),
+    };
+    let mut all = Vec::<Entrant>::new();
+    for entrant in settings?.iter().flat_map(entrants) {
+        if all.iter().all(|other| other.label != entrant.label) {
+            all.push(entrant);
+        }
+    }
+    pack(&measure(params, &all, SWEEP_BUDGET, context)?)
+}
+
+/// A sweep cannot time all 511 block sizes, so the nearest stands in, under its own name.
+fn pick_nearest(params: &Params, readings: &str) -> Result<Report> {
+    let (asked, readings) = (params.size("block"), unpack(readings)?);
+    let nearest = SWEPT_BLOCKS.into_iter().min_by_key(|block| block.abs_diff(asked));
+    let Some(block) = nearest.filter(|block| params.text("rung") == "blocked" && *block != asked)
+    else {
+        return pick(params, &readings);
+    };
+    let mut report = pick(&with(params, "block", block)?, &readings)?;
+    report.warn(format!("The room shares one sweep, and its nearest block to {asked} is {block}."));
+    Ok(report)
+}
+
+fn measure(
+    params: &Params,
+    entrants: &[Entrant],
+    budget: Duration,
+    context: &mut Context,
+) -> Result<Readings> {
     let (n, cores) = (params.size("n"), host::usable_cores());
     // A, B and C, and a copy of each while the result is checked.
     host::ensure_fits(6 * size_of::<f32>() as u64 * (n as u64).pow(2))?;
@@ -121,24 +188,34 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     context.progress(0.0, "filling the matrices");
     let shape = matmul::Shape::square(n);
     let ((a, b), pool) = (matmul::inputs(shape, 1), cpu::pool(threads)?);
-    let budget = BUDGET / entrants.len() as u32;
-    let mut results = Vec::new();
-    for entrant in &entrants {
-        let done = results.len() as f64 / entrants.len() as f64;
-        context.progress(done, &format!("timing {}", entrant.label));
-        results.push((entrant, rungs::time(entrant.method, shape, (&a, &b), &pool, budget)?));
+    let mut speeds = BTreeMap::new();
+    for Entrant { label, method, .. } in entrants {
+        context.progress(speeds.len() as f64 / entrants.len() as f64, &format!("timing {label}"));
+        speeds.insert(label.clone(), rungs::time(*method, shape, (&a, &b), &pool, budget)?);
     }
+    Ok(Readings { speeds, threads, vectors: matmul::vector_name().to_owned(), load: Load::now() })
+}
 
-    let mut report = summarise(n, threads, &results);
-    if show == "all" {
-        report.figures.extend(sources(&entrants[first_listed..])?);
+fn pick(params: &Params, readings: &Readings) -> Result<Report> {
+    let (entrants, threads) = (entrants(params), readings.threads);
+    let results = entrants.iter().map(|it| Some((it, *readings.speeds.get(&it.label)?)));
+    let results = results.collect::<Option<Vec<_>>>().context("that setting was not timed")?;
+    let mut report = summarise(params.size("n"), threads, &results);
+    report.metric("vectors", readings.vectors.as_str());
+    if params.text("show") == "all" {
+        report.figures.extend(listings(params)?);
     }
-    if asked > threads {
+    if params.size("threads") > threads {
         report.warn(format!("Threads are limited to {threads} here, one for each usable core."));
     }
-    let warning = measure::noise_warning(results.iter().map(|(_, speed)| &speed.timing));
+    let warning = readings.load.warning(results.iter().map(|(_, speed)| &speed.timing));
     report.metric("noisy", warning.is_some()).warnings.extend(warning);
     Ok(report)
+}
+
+fn listings(params: &Params) -> Result<Vec<Figure>> {
+    let entrants = entrants(params);
+    sources(&entrants[if params.text("rung") == "all" { 0 } else { entrants.len() - 1 }..])
 }
 
 /// Each entrant's inner loops, under its name if there are several.
@@ -164,6 +241,9 @@ fn summarise(n: usize, threads: usize, results: &[(&Entrant, Speed)]) -> Report 
     // A sweep runs one rung several times, and its best comes last.
     for (entrant, speed) in &ranked {
         report.metric(&format!("{}_gflops", entrant.rung.name()), speed.gflops);
+        if let Method::Blocked(block) = entrant.method {
+            report.metric("block_used", block);
+        }
     }
     if let Some((fastest, best)) = ranked.last() {
         report.metric("gflops", best.gflops).metric("fastest", fastest.label.as_str());
@@ -181,7 +261,6 @@ fn summarise(n: usize, threads: usize, results: &[(&Entrant, Speed)]) -> Report 
     let bars = results.iter().map(|(entrant, speed)| bar(&entrant.label, speed)).collect();
     report
         .metric("threads_used", threads)
-        .metric("vectors", matmul::vector_name())
         .metric("sampled", results.iter().any(|(_, speed)| speed.is_sampled()))
         .figure(Bars { caption: Caption::new(Source::Measured, title), bars });
     report

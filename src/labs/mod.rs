@@ -53,6 +53,7 @@ mod three_chips;
 mod tpu_roofline;
 mod tpu_v1;
 mod tracing;
+mod tuning;
 mod turns;
 mod variants;
 mod vector_add;
@@ -66,6 +67,7 @@ pub use context::{Context, Setup, Update};
 pub use interactive::{Action, Interactive, RESERVED_KEYS};
 pub use params::{Kind, Param, Params};
 pub use registry::{LABS, find};
+pub use tuning::Tuning;
 
 use crate::report::{Report, Source, Sources, Value, Viewport, format_number};
 

@@ -1,21 +1,44 @@
 //! Telling the learner when a host is too busy to time things well.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Timing, host};
 
 const BUSY: &str = "This machine is busy";
 
+/// How busy a host was, kept with its timings so that they can be judged later or elsewhere.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Load(Option<f64>);
+
+impl Load {
+    pub fn now() -> Load {
+        Load(host::load_per_core())
+    }
+
+    pub fn warning<'a>(self, timings: impl IntoIterator<Item = &'a Timing>) -> Option<String> {
+        let noisy = timings.into_iter().filter(|timing| timing.is_noisy());
+        sentence(noisy.map(|timing| timing.spread).reduce(f64::max), self.0)
+    }
+}
+
 /// One sentence if the timings were unsteady, or if other work is competing for the cores.
 pub fn noise_warning<'a>(timings: impl IntoIterator<Item = &'a Timing>) -> Option<String> {
-    let noisy = timings.into_iter().filter(|timing| timing.is_noisy());
-    sentence(noisy.map(|timing| timing.spread).reduce(f64::max), host::load_per_core())
+    Load::now().warning(timings)
 }
 
 /// Adds a warning if other processes took much of the machine during a run, which the load average
-/// is slow to show. One such warning is enough.
+/// is slow to show.
 pub fn warn_of_crowding(warnings: &mut Vec<String>, share_of_others: f64) {
-    if share_of_others >= 0.25 && !warnings.iter().any(|warning| warning.starts_with(BUSY)) {
+    if share_of_others >= 0.25 {
         let percent = share_of_others * 100.0;
-        warnings.push(format!("{BUSY}: other work took {percent:.0}% of its cores' time."));
+        add_warning(warnings, format!("{BUSY}: other work took {percent:.0}% of its cores' time."));
+    }
+}
+
+/// One warning about a busy machine is enough.
+pub fn add_warning(warnings: &mut Vec<String>, warning: String) {
+    if !warning.starts_with(BUSY) || !warnings.iter().any(|other| other.starts_with(BUSY)) {
+        warnings.push(warning);
     }
 }
 

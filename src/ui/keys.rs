@@ -48,6 +48,7 @@ pub enum Command {
     Check,
     Debug,
     Details,
+    TryOnAdapter,
     Continue,
     Syntax,
     EditOutside,
@@ -137,6 +138,7 @@ impl Command {
                 (&[Char('d'), Ctrl('d')], "step through it, from where it goes wrong")
             }
             Command::Details => (&[Ctrl('o')], "read the full account of the last check"),
+            Command::TryOnAdapter => (&[Char('f'), Ctrl('f')], "try it on the adapter, in turn"),
             Command::Continue => (&[Ctrl('n')], "next step, done or not"),
             Command::Syntax => (&[Char('g'), Ctrl('g')], "show or close the guide to WGSL"),
             Command::EditOutside => (&[Char('e'), Ctrl('e')], "edit in $VISUAL or $EDITOR"),

@@ -1,11 +1,11 @@
 //! Answering a request, in whichever process the lab runs.
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 
 use super::{Reply, Request};
 use crate::grade::{audit_watched, grade_watched, try_on_adapter};
 use crate::labs::debugger::{self, Debugger};
-use crate::labs::{Action, Body, Context, Interactive, Lab, Update};
+use crate::labs::{Action, Body, Context, Interactive, Lab, Tuning, Update};
 use crate::report::Viewport;
 
 type Find = fn(&str) -> Result<&'static Lab>;
@@ -38,6 +38,11 @@ impl Handler {
                 let lab = (self.find)(&lab)?;
                 let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));
                 Ok(Reply::Report(lab.run(&lab.resolve(&params)?, &mut context)?))
+            }
+            Request::Sweep { lab, params, setup } => {
+                let tuning = Tuning::of(&lab).context("that lab has no sweep")?;
+                let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));
+                Ok(Reply::Report(tuning.sweep(&params, &mut context)?))
             }
             Request::Launch { source, launch, setup } => {
                 let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));

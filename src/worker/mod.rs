@@ -125,6 +125,14 @@ impl Runner {
                 }
             }
         }
+        #[cfg(unix)]
+        if let (Request::Grade { .. }, Some(queue)) = (&request, &self.workers.queue) {
+            self.tickets.retain(ticket::Ticket::is_open);
+            let program = &self.workers.program;
+            if let Some(ticket) = ticket::Ticket::to_grade(queue, program, &request, &deliver) {
+                return self.tickets.push(ticket);
+            }
+        }
         let line = protocol::encode(&request);
         if self.connection.as_ref().is_some_and(|connection| connection.send(&line)) {
             return;

@@ -26,6 +26,12 @@ pub enum Request {
         params: Values,
         setup: Setup,
     },
+    /// Times every setting of a tuning lab. `Tuning::answer` reads the report.
+    Sweep {
+        lab: String,
+        params: Values,
+        setup: Setup,
+    },
     /// Starts an interactive lab, which `Act` and `Draw` then address.
     Open {
         lab: String,

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use rayon::ThreadPool;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::loops::{self, Rows, RowsMut};
 use super::{Shape, check, tuned};
@@ -106,7 +107,7 @@ impl Method {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Speed {
     pub gflops: f64,
     /// For the whole product; scaled up from the sample, if there was one.

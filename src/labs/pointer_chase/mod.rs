@@ -5,15 +5,17 @@ mod steps;
 use std::hint::black_box;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 use self::steps::{Step, step_of_each, steps_in};
 use super::branching::bar;
 use super::listing::listing;
+use super::tuning::{Tuning, pack, unpack};
 use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
 use crate::cpu::chase::{Ring, chase};
 use crate::measure::host::{self, Cache, Host};
-use crate::measure::{self, Timing};
+use crate::measure::{self, Load, Timing};
 use crate::report::{
     Axis, Bars, Caption, Curves, Figure, Report, Scale, Series, Source, Table, format_bytes,
     format_number,
@@ -57,6 +59,16 @@ pub static LAB: Lab = Lab {
     body: Body::Run(run),
 };
 
+pub static TUNING: Tuning = Tuning {
+    lab: &LAB,
+    swept: |params| match params.text("show") {
+        "all" | "curve" | "steps" if mark(params).is_ok() => &["mark_kib", "show"],
+        _ => &[],
+    },
+    sweep: |params, context| pack(&measure(params, context)?),
+    pick: |params, readings| pick(params, unpack(readings)?),
+};
+
 const SMALLEST_BYTES: usize = 4096;
 const POINT_BUDGET: Duration = Duration::from_millis(50);
 const BAR_BUDGET: Duration = Duration::from_millis(300);
@@ -64,20 +76,40 @@ const READS_PER_CALL: usize = 4096;
 /// Enough markers to draw an unbroken upright line on the tallest chart.
 const MARK_POINTS: i32 = 24;
 
+#[derive(Serialize, Deserialize)]
+struct Readings {
+    sizes: Vec<usize>,
+    timings: Vec<Timing>,
+    in_order: Option<Timing>,
+    caches: Vec<Cache>,
+    load: Load,
+}
+
 fn run(params: &Params, context: &mut Context) -> Result<Report> {
-    let (largest, show) = (params.size("largest_mib") << 20, params.text("show"));
-    if show == "source" {
+    if params.text("show") == "source" {
         let code = listing(include_str!("../../cpu/chase.rs"), &["chase"])?;
         let note = "`next` holds one loop, with a stop every 64 bytes.";
         let figures = vec![code, Figure::Text(note.to_owned())];
         return Ok(Report { figures, ..Report::default() });
     }
+    mark(params)?;
+    pick(params, measure(params, context)?)
+}
+
+/// In bytes.
+fn mark(params: &Params) -> Result<Option<f64>> {
+    let largest = params.size("largest_mib") << 20;
     let mark = params.get("mark_kib").as_number().map(|kib| kib * 1024.0);
     ensure!(
         mark.is_none_or(|mark| mark <= largest as f64),
         "`mark_kib` is past the end of the curve, which stops at {} KiB",
         largest >> 10
     );
+    Ok(mark)
+}
+
+fn measure(params: &Params, context: &mut Context) -> Result<Readings> {
+    let (largest, show) = (params.size("largest_mib") << 20, params.text("show"));
     host::ensure_fits(largest as u64)?;
     let (sizes, budget) = match show {
         "ends" | "orders" => (vec![SMALLEST_BYTES, largest], BAR_BUDGET),
@@ -92,8 +124,20 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
         timings.push(time_read(&ring, budget)?);
     }
     drop(ring);
+    let in_order = (show == "orders").then(|| {
+        context.progress(0.9, "chasing in order");
+        time_read(&Ring::in_order(largest), budget)
+    });
+    let (in_order, caches) = (in_order.transpose()?, Host::detect().caches);
+    Ok(Readings { sizes, timings, in_order, caches, load: Load::now() })
+}
 
-    let (first, last) = (timings[0], timings[timings.len() - 1]);
+fn pick(params: &Params, readings: Readings) -> Result<Report> {
+    let Readings { sizes, timings, in_order, caches, load } = readings;
+    let (largest, show) = (params.size("largest_mib") << 20, params.text("show"));
+    let (&[first, .., last], mark) = (&timings[..], mark(params)?) else {
+        bail!("too few sizes were timed");
+    };
     let mut report = Report::default();
     report
         .metric("smallest_ns", first.nanoseconds())
@@ -104,9 +148,7 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     if show == "ends" {
         let bars = vec![bar(&name(SMALLEST_BYTES), &first), bar(&name(largest), &last)];
         report.figure(Bars { caption: caption("Time per read"), bars });
-    } else if show == "orders" {
-        context.progress(0.9, "chasing in order");
-        let in_order = time_read(&Ring::in_order(largest), budget)?;
+    } else if let Some(in_order) = in_order {
         let bars = vec![bar("shuffled", &last), bar("in order", &in_order)];
         report
             .metric("in_order_ns", in_order.nanoseconds())
@@ -115,13 +157,13 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     } else {
         let point = |(bytes, timing): (&usize, &Timing)| (*bytes as f64, timing.nanoseconds());
         let curve: Vec<(f64, f64)> = sizes.iter().zip(&timings).map(point).collect();
-        let (steps, caches) = (steps_in(&curve), Host::detect().caches);
+        let steps = steps_in(&curve);
         add_step_metrics(&mut report, &steps, &caches);
         report.figures.extend((show != "steps").then(|| chart(curve, mark).into()));
         report.figures.extend((show != "curve").then(|| table(&steps, &caches).into()));
     }
     // Times on a step's slope vary even on a quiet host, so only the two ends are judged.
-    let warning = measure::noise_warning([&first, &last]);
+    let warning = load.warning([&first, &last]);
     report.metric("noisy", warning.is_some()).warnings.extend(warning);
     Ok(report)
 }

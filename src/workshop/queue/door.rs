@@ -14,11 +14,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::cores::Cores;
 use super::dispatch::Event;
 use super::line::{Learner, Waiter};
 use super::mailbox::Mailbox;
+use crate::measure::host::usable_cores;
 use crate::worker::socket::{connect, folder_of, listen};
-use crate::worker::ticket::Application;
+use crate::worker::ticket::Errand;
 use crate::worker::{Reply, encode, lock, receive};
 
 const MOST_CONNECTIONS: usize = 1000;
@@ -54,12 +56,13 @@ impl Door {
         let listener = bind(socket, access)?;
         let door = Door { socket: socket.to_owned(), is_closed: Arc::default() };
         let (is_closed, inside) = (Arc::clone(&door.is_closed), Arc::default());
+        let cores = Arc::new(Cores::new(usable_cores()));
         thread::Builder::new().name("queue door".to_owned()).spawn(move || {
             for (id, stream) in (0..).zip(listener.incoming()) {
                 if is_closed.load(Ordering::SeqCst) {
                     return;
                 }
-                if stream.and_then(|stream| admit(id, stream, &inside, &events)).is_err() {
+                if stream.and_then(|stream| admit(id, stream, &inside, &cores, &events)).is_err() {
                     thread::sleep(RESPITE);
                 }
             }
@@ -110,12 +113,13 @@ fn admit(
     id: u64,
     stream: UnixStream,
     inside: &Arc<Mutex<Vec<Learner>>>,
+    cores: &Arc<Cores>,
     events: &Sender<Event>,
 ) -> io::Result<()> {
     match Pass::issue(identify(&stream).unwrap_or(Learner::Connection(id)), inside) {
         Ok(pass) => {
-            let events = events.clone();
-            let work = move || attend(id, &stream, pass, &events);
+            let (cores, events) = (Arc::clone(cores), events.clone());
+            let work = move || attend(id, &Arc::new(stream), pass, &cores, &events);
             thread::Builder::new().name("queue visit".to_owned()).spawn(work)?;
         }
         Err(why) => turn_away(&stream, &why),
@@ -166,10 +170,11 @@ fn turn_away(mut stream: &UnixStream, why: &anyhow::Error) {
 }
 
 /// Lasts until the learner hangs up, which is how they cancel and how their death is noticed.
-fn attend(id: u64, stream: &UnixStream, pass: Pass, events: &Sender<Event>) {
-    let mut input = BufReader::new(stream.take(LONGEST_REQUEST));
-    let application = match read_application(stream, &mut input) {
-        Ok(application) => application,
+fn attend(id: u64, stream: &Arc<UnixStream>, pass: Pass, cores: &Cores, events: &Sender<Event>) {
+    let mut input = BufReader::new((&**stream).take(LONGEST_REQUEST));
+    let application = match read_errand(stream, &mut input) {
+        Ok(Errand::Measure(application)) => application,
+        Ok(Errand::Grade) => return drop(cores.lend(stream)),
         Err(why) => return turn_away(stream, &why),
     };
     let mailbox = Arc::new(Mailbox::default());
@@ -179,7 +184,7 @@ fn attend(id: u64, stream: &UnixStream, pass: Pass, events: &Sender<Event>) {
             return turn_away(stream, &error.into());
         }
         let waiter = Waiter::new(id, pass.learner, Arc::clone(&mailbox));
-        if events.send(Event::Apply(waiter, application.into())).is_ok() {
+        if events.send(Event::Apply(waiter, application)).is_ok() {
             let _ = io::copy(&mut input, &mut io::sink());
             let _ = events.send(Event::Leave(id));
         }
@@ -188,13 +193,13 @@ fn attend(id: u64, stream: &UnixStream, pass: Pass, events: &Sender<Event>) {
     });
 }
 
-fn read_application(stream: &UnixStream, input: &mut impl BufRead) -> Result<Application> {
+fn read_errand(stream: &UnixStream, input: &mut impl BufRead) -> Result<Errand> {
     stream.set_read_timeout(Some(TIME_TO_APPLY))?;
-    let application = receive(input)?.with_context(|| {
+    let errand = receive(input)?.with_context(|| {
         format!("the request was cut short, or longer than {} MiB", LONGEST_REQUEST >> 20)
     })?;
     stream.set_read_timeout(None)?;
-    Ok(application)
+    Ok(errand)
 }
 
 fn deliver(mut stream: &UnixStream, mailbox: &Mailbox) -> io::Result<()> {

@@ -3,6 +3,7 @@
 //! `door` gives each connection its threads. They and the workers' threads send events to
 //! `dispatch`, which alone holds state and never waits for a learner or a worker.
 
+mod cores;
 mod dispatch;
 mod door;
 mod line;

@@ -1,7 +1,9 @@
 //! `serve --queue-only`, and the learners who share it.
 
+mod grading;
 mod launchers;
 mod screen;
+mod tuning;
 mod turns;
 
 use std::fs::{self, File};
@@ -70,7 +72,11 @@ impl Queue {
     }
 
     fn ask(&self, settings: &str) -> Asker {
-        let lab = labs::find("branching").unwrap();
+        self.ask_of("branching", settings)
+    }
+
+    fn ask_of(&self, lab: &str, settings: &str) -> Asker {
+        let lab = labs::find(lab).unwrap();
         let words: Vec<String> = settings.split(' ').map(str::to_owned).collect();
         let params = lab.parse_params(&words).unwrap().values().clone();
         self.send(Request::Run { lab: lab.name.to_owned(), params, setup: Setup::default() })

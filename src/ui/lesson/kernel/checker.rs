@@ -16,8 +16,27 @@ pub struct Checked {
 
 /// The run on the adapter that follows a pass. It has no say in the verdict.
 pub enum Trial {
+    /// In a room it would take a turn in the queue, so it waits to be asked for.
+    Offered,
     Running(Link),
     Done(Report),
+}
+
+impl Trial {
+    fn after_pass(exercise: &Exercise, source: &str, launcher: &Launcher) -> Option<Trial> {
+        match launcher.setup.adapter.as_deref() {
+            Some(name) if name.eq_ignore_ascii_case("none") => None,
+            _ if launcher.workers.queue.is_some() => Some(Trial::Offered),
+            _ => Some(Trial::start(exercise, source, launcher)),
+        }
+    }
+
+    pub fn start(exercise: &Exercise, source: &str, launcher: &Launcher) -> Trial {
+        let mut link = Link::new(Place::Worker, launcher);
+        let (exercise, source) = (exercise.clone().into(), source.to_owned());
+        link.send(Request::TryOnAdapter { exercise, source, setup: launcher.setup.clone() });
+        Trial::Running(link)
+    }
 }
 
 #[derive(Default)]
@@ -70,7 +89,7 @@ impl Checker {
                 Reply::Graded(grade) => {
                     visit.tutor.note_verdict(visit.at, grade.verdict, &grade.headline());
                     if grade.verdict == Verdict::Pass && self.waiting.is_none() {
-                        self.start_trial(exercise, &source, visit.launcher);
+                        self.trial = Trial::after_pass(exercise, &source, visit.launcher);
                     }
                     self.checked = Some(Checked { source, report: grade.report(), grade: *grade });
                 }
@@ -88,14 +107,8 @@ impl Checker {
         has_ended
     }
 
-    fn start_trial(&mut self, exercise: &Exercise, source: &str, launcher: &Launcher) {
-        let setup = launcher.setup.clone();
-        if setup.adapter.as_deref().is_none_or(|name| !name.eq_ignore_ascii_case("none")) {
-            let mut link = Link::new(Place::Worker, launcher);
-            let (exercise, source) = (exercise.clone().into(), source.to_owned());
-            link.send(Request::TryOnAdapter { exercise, source, setup });
-            self.trial = Some(Trial::Running(link));
-        }
+    pub fn offers_trial(&self, source: &str) -> bool {
+        matches!(self.trial, Some(Trial::Offered)) && self.grade_of(source).is_some()
     }
 
     fn follow_trial(&mut self) {

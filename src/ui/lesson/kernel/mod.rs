@@ -186,6 +186,9 @@ impl Activity for KernelActivity {
                     Focus::Editor => self.bind_editor(keymap, is_settled),
                     _ => self.bind_text(keymap, is_settled, tutor.record(at).solution_shown),
                 }
+                if self.checker.offers_trial(self.desk.source()) {
+                    keymap.bind([Command::TryOnAdapter]);
+                }
             }
         }
     }
@@ -204,6 +207,12 @@ impl Activity for KernelActivity {
                 return Ok(Flow::Moved);
             }
             Command::Check => return Ok(self.check(visit)),
+            Command::TryOnAdapter => {
+                let trial =
+                    checker::Trial::start(&self.exercise, self.desk.source(), visit.launcher);
+                self.checker.trial = Some(trial);
+                return Ok(Flow::Moved);
+            }
             Command::Cancel => {
                 self.checker.cancel();
                 self.debugs_next = false;

@@ -13,6 +13,7 @@ use crate::ui::lesson::parked::write_waiting;
 use crate::ui::page::{Page, Pane, rule, spread};
 
 const CARD: &str = include_str!("wgsl.md");
+const TRIAL_OFFER: &str = "Ctrl-F tries it on the adapter, in turn with the room.";
 /// The rows under the code when the code could use them all.
 const PANEL_ROWS: usize = 5;
 
@@ -140,6 +141,8 @@ impl KernelActivity {
                     Trial::Running(_) => {
                         document.extend([Line::styled("Trying it on the adapter…", Style::DIM)]);
                     }
+                    Trial::Offered if self.grade().is_none() => {}
+                    Trial::Offered => document.literal(Line::default(), TRIAL_OFFER, Style::DIM),
                     Trial::Done(report) => document.extend(report.lines(document.viewport)),
                 }
             }

@@ -1,5 +1,7 @@
 //! The learner's side of a queue: one connection for one request. Hanging up gives the place away.
 
+pub mod grading;
+
 use std::io::{self, BufReader, ErrorKind, Write};
 use std::net::Shutdown;
 use std::os::unix::fs::MetadataExt;
@@ -13,8 +15,18 @@ use serde::{Deserialize, Serialize};
 
 use super::socket::{connect, folder_of};
 use super::{Deliver, PATIENCE, Reply, Request, encode, lock, receive};
+use crate::labs::Tuning;
 
-/// The one message that a queue is sent. It answers with `Reply`s, and blank lines to show life.
+/// The one message that a queue is sent.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Errand {
+    /// Answered with `Reply`s, and blank lines to show life.
+    Measure(Box<Application>),
+    /// Asks for a core to grade on.
+    Grade,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Application {
     pub request: Request,
@@ -37,6 +49,17 @@ impl Ticket {
         is_afresh: bool,
         deliver: &Deliver,
     ) -> Result<Option<Ticket>> {
+        let (request, deliver) =
+            by_sweep(request, deliver).unwrap_or_else(|| (request.clone(), Arc::clone(deliver)));
+        let line = encode(&Errand::Measure(Application { request, is_afresh }.into()));
+        Ticket::open(socket, &deliver, move |shared| shared.wait(&line))
+    }
+
+    fn open(
+        socket: &Path,
+        deliver: &Deliver,
+        work: impl FnOnce(&Shared) + Send + 'static,
+    ) -> Result<Option<Ticket>> {
         let stream = match connect(socket) {
             Ok(stream) => stream,
             Err(error) => match error.kind() {
@@ -51,9 +74,8 @@ impl Ticket {
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.set_write_timeout(Some(PATIENCE))?;
         let shared = Arc::new(Shared { stream, deliver: Mutex::new(Some(Arc::clone(deliver))) });
-        let line = encode(&Application { request: request.clone(), is_afresh });
         let ticket = Ticket(Arc::clone(&shared));
-        thread::Builder::new().name("queue ticket".to_owned()).spawn(move || shared.wait(&line))?;
+        thread::Builder::new().name("queue ticket".to_owned()).spawn(move || work(&shared))?;
         Ok(Some(ticket))
     }
 
@@ -74,7 +96,7 @@ impl Shared {
         // A queue that stops reading has a refusal waiting, which says more than the failure would.
         let _ = (&self.stream).write_all(application.as_bytes());
         let mut input = BufReader::new(&self.stream);
-        loop {
+        while lock(&self.deliver).is_some() {
             let reply = match receive(&mut input) {
                 Ok(Some(reply)) => reply,
                 Err(error) if !error.is::<io::Error>() => {
@@ -82,17 +104,36 @@ impl Shared {
                 }
                 _ => Reply::Lost("The queue stopped answering before your run ended.".to_owned()),
             };
-            let is_last = !matches!(reply, Reply::Update(_));
-            let mut slot = lock(&self.deliver);
-            let Some(deliver) = slot.as_ref() else { return };
-            deliver(reply);
-            if is_last {
-                *slot = None;
-                let _ = self.stream.shutdown(Shutdown::Both);
-                return;
-            }
+            self.pass_on(reply);
         }
     }
+
+    fn pass_on(&self, reply: Reply) {
+        let is_last = !matches!(reply, Reply::Update(_));
+        let mut slot = lock(&self.deliver);
+        let Some(deliver) = slot.as_ref() else { return };
+        deliver(reply);
+        if is_last {
+            *slot = None;
+            let _ = self.stream.shutdown(Shutdown::Both);
+        }
+    }
+}
+
+/// For a tuning lab: the sweep to ask for instead, and a way to deliver the answer picked from it.
+fn by_sweep(request: &Request, deliver: &Deliver) -> Option<(Request, Deliver)> {
+    let Request::Run { lab, params, setup } = request.clone() else { return None };
+    let (tuning, deliver) = (Tuning::of(&lab)?, Arc::clone(deliver));
+    let sweep = Request::Sweep { lab, params: tuning.covering(&params)?, setup };
+    let pick = move |reply| {
+        deliver(match reply {
+            Reply::Report(sweep) => tuning
+                .answer(&params, sweep)
+                .map_or_else(|error| Reply::Refused(format!("{error:#}")), Reply::Report),
+            other => other,
+        });
+    };
+    Some((sweep, Arc::new(pick)))
 }
 
 /// In a folder such as /tmp, anyone could put up a socket, read drafts and invent results.
