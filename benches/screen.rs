@@ -1,6 +1,8 @@
 //! How quickly and cheaply the real binary draws, seen through a pseudo-terminal. Linux only.
 
 #[cfg(target_os = "linux")]
+mod figures;
+#[cfg(target_os = "linux")]
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/it/support/mod.rs"]
 mod support;
@@ -19,6 +21,7 @@ fn main() {
 mod linux {
     use std::time::{Duration, Instant};
 
+    use crate::figures::{milliseconds, percentile, show};
     use crate::support::Learner;
     use crate::support::pty::Session;
 
@@ -188,16 +191,6 @@ launches = [{ name = "64", threads = [64, 64], buffers = { a = "random:4096", ou
         (0..presses).map(press).collect()
     }
 
-    fn milliseconds(start: Instant) -> f64 {
-        start.elapsed().as_secs_f64() * 1e3
-    }
-
-    fn percentile(samples: &[f64], share: f64) -> f64 {
-        let mut sorted = samples.to_vec();
-        sorted.sort_by(f64::total_cmp);
-        sorted[((sorted.len() - 1) as f64 * share).round() as usize]
-    }
-
     /// Milliseconds, over all threads.
     fn time_on_cpu(session: &Session) -> f64 {
         let threads = std::fs::read_dir(format!("/proc/{}/task", session.pid())).unwrap();
@@ -211,12 +204,5 @@ launches = [{ name = "64", threads = [64, 64], buffers = { a = "random:4096", ou
         let status = std::fs::read_to_string(format!("/proc/{}/status", session.pid())).unwrap();
         let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
         line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
-    }
-
-    fn show(what: &str, value: f64, unit: &str, target: f64) {
-        println!(
-            "{what:50} {value:8.1} {unit:5}  target {target}{}",
-            if value > target { "  MISSED" } else { "" }
-        );
     }
 }
