@@ -12,6 +12,7 @@ mod output;
 mod progress;
 #[cfg(unix)]
 mod queue;
+mod search;
 #[cfg(unix)]
 mod seat;
 #[cfg(unix)]
@@ -87,6 +88,11 @@ enum Command {
     },
     /// List the lessons, their steps and your progress
     List,
+    /// Find the steps that have all these words
+    Search {
+        #[arg(required = true)]
+        words: Vec<String>,
+    },
     /// Describe this machine, and say what to install for a GPU
     Doctor,
     /// List the labs, or run one
@@ -173,6 +179,7 @@ pub fn main() -> ExitCode {
         Some(Command::Open { place }) => tutor::run(&options, Some(&place)),
         Some(Command::Class(arguments)) => class::run(&options, &arguments),
         Some(Command::List) => list::run(&options),
+        Some(Command::Search { words }) => search::run(&options, &words.join(" ")),
         Some(Command::Doctor) => doctor::run(&options),
         Some(Command::Lab(arguments)) => lab::run(&options, &arguments),
         Some(Command::Grade(arguments)) => grade::run(&options, &arguments),

@@ -51,7 +51,8 @@ impl Course {
         minutes.sum::<f64>().round() as u32
     }
 
-    pub(super) fn full_id(&self, at: StepRef) -> String {
+    /// `lesson/step`, as `find` reads it.
+    pub fn full_id(&self, at: StepRef) -> String {
         format!("{}/{}", self.lessons[at.lesson].id, self.step(at).id)
     }
 

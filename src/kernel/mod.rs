@@ -3,6 +3,7 @@
 //! [`Kernel::parse`] the source, then [`Launch::prepare`] it for the simulator or an adapter.
 
 mod advice;
+mod comments;
 mod constants;
 mod dispatch;
 mod invalid;
@@ -18,6 +19,7 @@ mod spec;
 mod tests;
 mod tokens;
 
+pub use comments::{parse_constant, parse_extent};
 pub use dispatch::Dispatch;
 pub use invalid::Invalid;
 pub use launch::{Buffers, Launch, Pass, Prepared, Size};

@@ -73,13 +73,15 @@ pub enum Happening {
         message: String,
     },
     Done,
+    /// Answered rightly in the review.
+    Reviewed,
     /// Clears the step's earlier events.
     Reset,
 }
 
 /// Tells a kind from a later release apart from a damaged record of a known kind.
-const KINDS: &str =
-    "visit answer prediction hint solution_shown skip metrics goal verdict error done reset";
+const KINDS: &str = "visit answer prediction hint solution_shown skip metrics goal verdict error done \
+     reviewed reset";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Event {

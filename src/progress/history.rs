@@ -21,6 +21,8 @@ pub struct StepRecord {
     pub skipped: bool,
     /// Each answer and whether it was right, oldest first.
     pub answers: Vec<(String, bool)>,
+    /// Answered wrongly, or the answer was shown, since it was last reviewed.
+    pub missed: bool,
     pub prediction: Option<String>,
     /// The metrics that settled the prediction.
     pub prediction_result: Option<Values>,
@@ -45,12 +47,16 @@ impl StepRecord {
     fn apply(&mut self, event: &Event) {
         match event.happening.clone() {
             Happening::Visit => {}
-            Happening::Answer { text, correct } => self.answers.push((text, correct)),
+            Happening::Answer { text, correct } => {
+                self.answers.push((text, correct));
+                self.missed |= !correct;
+            }
             Happening::Prediction { text, result } => {
                 (self.prediction, self.prediction_result) = (Some(text), result);
             }
             Happening::Hint { number } => self.hints = self.hints.max(number),
-            Happening::SolutionShown => self.solution_shown = true,
+            Happening::SolutionShown => (self.solution_shown, self.missed) = (true, true),
+            Happening::Reviewed => self.missed = false,
             Happening::Skip => self.skipped = !self.done,
             Happening::Metrics { params, metrics } => {
                 if self.runs.len() == RUNS_KEPT {
@@ -114,9 +120,11 @@ impl Step {
                 Happening::Hint { .. } | Happening::Goal { .. } | Happening::SolutionShown => {
                     (1, 0)
                 }
-                Happening::Visit | Happening::Skip | Happening::Error { .. } | Happening::Reset => {
-                    (0, 1)
-                }
+                Happening::Visit
+                | Happening::Skip
+                | Happening::Error { .. }
+                | Happening::Reviewed
+                | Happening::Reset => (0, 1),
             };
             events.drain(first..events.len().saturating_sub(latest).max(first));
             kept.extend(events);

@@ -3,20 +3,27 @@
 mod access;
 mod exercise;
 mod experiment;
+mod glossary;
 mod handout;
 mod help;
+mod playground;
 mod quiz;
+mod review;
 mod route;
+mod search;
 mod summary;
 
 use std::path::PathBuf;
 
 pub use access::Access;
 pub use experiment::{Foresight, judge_prediction, read_prediction};
+pub use glossary::{look_up, words_in};
 pub use handout::handout;
 pub use help::Help;
+pub use playground::{Offer, Toy};
 pub use quiz::{Answer, Feedback, shuffled_order};
 pub use route::Tally;
+pub use search::{Hit, Index};
 
 use crate::course::{Course, Step, StepKind, StepRef};
 use crate::progress::{Happening, Journal, Settings, StepKey, StepRecord};

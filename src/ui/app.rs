@@ -2,8 +2,10 @@
 
 mod recital;
 mod seated;
+mod studying;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Instant;
 
 pub(super) use self::recital::Recital;
@@ -18,15 +20,18 @@ use super::marks::sentence;
 use super::page::{Page, Picture, body_room, too_small};
 use super::preview::{Preview, Reload, Trouble};
 use super::seat::Seat;
+use super::study::{Lookup, Playground, Review, Trail};
 use crate::course::StepRef;
 use crate::kernel::Launch;
 use crate::labs::debugger::Start;
 use crate::report::{Glyphs, Line, Style, Viewport, hanging, wrap};
-use crate::tutor::Tutor;
+use crate::tutor::{Index, Tutor};
 
 enum Screen {
     Map(Map),
     Lesson(Box<LessonView>),
+    Review(Box<Review>),
+    Playground,
     /// The debugger with no lesson around it. Leaving it quits.
     Debugger(Box<DebugView>),
 }
@@ -48,6 +53,12 @@ pub struct App {
     size: (usize, usize),
     screen: Screen,
     parked: Parked,
+    playground: Playground,
+    /// The search or the glossary, over the screen.
+    lookup: Option<Lookup>,
+    /// Made at the first search.
+    index: Option<Rc<Index>>,
+    trail: Option<Trail>,
     help: Option<HelpPage>,
     preview: Option<Preview>,
     seat: Option<Seat>,
@@ -71,6 +82,10 @@ impl App {
             size: (80, 24),
             screen,
             parked: Parked::default(),
+            playground: Playground::default(),
+            lookup: None,
+            index: None,
+            trail: None,
             help: None,
             preview: None,
             seat: None,
@@ -96,6 +111,8 @@ impl App {
     }
 
     fn show(&mut self, screen: Screen) {
+        self.lookup = None;
+        self.playground.close();
         if let Screen::Lesson(left) = std::mem::replace(&mut self.screen, screen)
             // A preview's next save may move or remove the step.
             && self.preview.is_none()
@@ -125,6 +142,8 @@ impl App {
         let Some(Reload { course, at, notice }) = reload else { return };
         self.launcher.setup.chips.clone_from(&course.chips);
         self.tutor = Tutor::new(course, None);
+        (self.lookup, self.index, self.trail) = (None, None, None);
+        self.playground = Playground::default();
         self.notices = vec![(Line::styled("● ", Style::ACCENT), notice)];
         match (view, at) {
             (Some(view), Some(at)) => **view = view.reopened(at, &self.tutor),
@@ -161,9 +180,11 @@ impl App {
     fn screen_deadline(&self) -> Option<Instant> {
         match &self.screen {
             _ if self.help.is_some() || self.cover().is_some() || self.room().is_none() => None,
+            _ if self.lookup.is_some() => None,
             Screen::Lesson(view) => view.deadline(),
+            Screen::Playground => self.playground.deadline(),
             Screen::Debugger(view) => view.deadline(),
-            Screen::Map(_) => None,
+            Screen::Map(_) | Screen::Review(_) => None,
         }
     }
 
@@ -182,6 +203,7 @@ impl App {
             _ => {}
         }
         if let Some(room) = self.room() {
+            news.extend(self.playground.advance(now, room, &self.launcher));
             news.extend(self.parked.advance(now, room, &mut self.tutor, &self.launcher));
         }
         news.extend(self.tutor.journal.take_warnings().into_iter().map(News::Warning));
@@ -216,6 +238,9 @@ impl App {
             }
             _ if let Some(seat) = self.cover() => seat.bind_cover(&mut keymap),
             _ if let Some(trouble) = self.trouble() => trouble.bind(&mut keymap),
+            _ if let Some(lookup) = &self.lookup => lookup.bind(&mut keymap, &self.tutor),
+            (None, Screen::Review(review)) => review.bind(&mut keymap),
+            (None, Screen::Playground) => self.playground.bind(&mut keymap),
             (None, Screen::Map(map)) => map.bind(&mut keymap, &self.tutor),
             (None, Screen::Lesson(view)) => view.bind(&mut keymap, &self.tutor),
             (None, Screen::Debugger(view)) => view.bind(&mut keymap, "quit"),
@@ -224,6 +249,7 @@ impl App {
         {
             seat.bind(&mut keymap);
         }
+        self.bind_study(&mut keymap);
         keymap.show(Command::Help, "help");
         keymap.bind([Command::Quit, Command::Repaint]);
         keymap.bind(cfg!(unix).then_some(Command::Suspend));
@@ -258,6 +284,7 @@ impl App {
                 Glyphs::Ascii => Glyphs::Unicode,
                 Glyphs::Unicode => Glyphs::Ascii,
             }),
+            (Command::Glossary, _) => self.open_glossary(),
             (Command::Help, None) => self.help = Some(HelpPage::new(keymap)),
             (command, Some(help)) => {
                 if !help.scroll.obey(&command) {
@@ -275,7 +302,7 @@ impl App {
     }
 
     fn obey(&mut self, command: &Command) {
-        if self.obey_seat(command) {
+        if self.obey_seat(command) || self.obey_study(command) {
             return;
         }
         if let Some(preview) = self.preview.as_mut().filter(|it| it.trouble.is_some()) {
@@ -285,6 +312,8 @@ impl App {
         let exit = match &mut self.screen {
             Screen::Map(map) => Ok(map.obey(command, &mut self.tutor).map(Exit::Step)),
             Screen::Lesson(view) => view.obey(command, &mut self.tutor, &self.launcher),
+            Screen::Review(review) => review.obey(command, &mut self.tutor, &self.launcher),
+            Screen::Playground => self.playground.obey(command, &self.tutor, &self.launcher),
             Screen::Debugger(view) => {
                 self.effect = (!view.obey(command)).then_some(Effect::Quit);
                 return;
@@ -294,6 +323,7 @@ impl App {
             Ok(None) => {}
             Ok(Some(Exit::Step(at))) => self.open(at),
             Ok(Some(Exit::Map(from))) => self.show_map(self.tutor.next_to_do(Some(from))),
+            Ok(Some(Exit::Home)) => self.go_home(),
             Ok(Some(Exit::End(at))) => {
                 let tally = self.tutor.tally(&self.tutor.steps_around(at));
                 let title = &self.tutor.course.lessons[at.lesson].title;
@@ -323,6 +353,9 @@ impl App {
                 self.notices.clear();
                 trouble.draw(room)
             }
+            _ if let Some(lookup) = &mut self.lookup => lookup.draw(room, &self.tutor),
+            (None, Screen::Review(review)) => review.draw(room),
+            (None, Screen::Playground) => self.playground.draw(room),
             (None, Screen::Map(map)) => map.draw(room, &self.tutor),
             (None, Screen::Lesson(view)) => view.draw(room, &self.tutor),
             (None, Screen::Debugger(view)) => {

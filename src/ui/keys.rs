@@ -35,6 +35,13 @@ pub enum Command {
     Cancel,
     SwitchPane,
     Track,
+    Search,
+    NextMatch,
+    PreviousMatch,
+    Glossary,
+    Review,
+    OpenLesson,
+    Playground,
     StepBack,
     StepForward,
     Play,
@@ -92,6 +99,11 @@ impl Command {
         matches!(self, Command::EditOutside | Command::Suspend)
     }
 
+    /// The key that it has wherever nothing else takes that.
+    pub fn key(&self) -> Key {
+        self.entry().0[0]
+    }
+
     /// Its keys, the one for the footer first, and what the help page says of it.
     fn entry(&self) -> (Vec<Key>, &'static str) {
         use Key::{Char, Ctrl};
@@ -124,6 +136,13 @@ impl Command {
             Command::Cancel => (&[Key::Esc, Ctrl('c')], "stop the run"),
             Command::SwitchPane => (&[Key::Tab], "switch between the text and the lab or editor"),
             Command::Track => (&[Char('t')], "choose another track"),
+            Command::Search => (&[Char('/')], "search the course"),
+            Command::NextMatch => (&[Char('n')], "go to the search's next match"),
+            Command::PreviousMatch => (&[Char('N')], "go to its previous match"),
+            Command::Glossary => (&[Char('w'), Ctrl('w')], "look up a word in the glossary"),
+            Command::Review => (&[Char('r')], "review the questions that you missed"),
+            Command::OpenLesson => (&[Char('o')], "open this question in its lesson"),
+            Command::Playground => (&[Char('p')], "try any lab or kernel in the playground"),
             Command::StepBack => (&[Key::Left], "one step back"),
             Command::StepForward => (&[Key::Right], "one step forward"),
             Command::Play => (&[Char(' ')], "play or pause"),
@@ -256,6 +275,17 @@ impl Keymap {
     pub fn bind(&mut self, commands: impl IntoIterator<Item = Command>) {
         for command in commands {
             self.show(command, "");
+        }
+    }
+
+    pub fn unbind(&mut self, commands: &[Command]) {
+        self.bindings.retain(|binding| !commands.contains(&binding.command));
+    }
+
+    /// For a view whose keys lead somewhere else when it is shown outside the course.
+    pub fn relabel(&mut self, old: &str, new: &str) {
+        for binding in self.bindings.iter_mut().filter(|binding| binding.label == old) {
+            new.clone_into(&mut binding.label);
         }
     }
 

@@ -60,6 +60,8 @@ impl Map {
             if self.next.is_some() {
                 keymap.show(Command::Confirm, "open that step");
             }
+            keymap.show(Command::Review, "review");
+            keymap.show(Command::Playground, "playground");
             return keymap.show(Command::Quit, "quit");
         }
         keymap.show(Command::Confirm, "open");
@@ -73,6 +75,7 @@ impl Map {
             keymap.show(Command::Track, "track");
         }
         keymap.show(Command::Quit, "quit");
+        keymap.bind([Command::Review, Command::Playground]);
         keymap.bind([Command::PageDown, Command::PageUp, Command::Top, Command::Bottom]);
     }
 
@@ -170,8 +173,12 @@ impl Map {
             document.extend([Line::styled(FINISHED, Style::GOOD).indented(2)]);
         }
         let mut part_shown = None;
+        let first_lesson = usize::from(self.next.is_some());
         for (index, row) in rows.iter().enumerate() {
             let start = if index == 0 { 0 } else { document.row() };
+            if index == first_lesson {
+                document.extend([pointer(false).then(study_keys(tutor))]);
+            }
             let is_selected = index == self.selected;
             let style = if is_selected { Style::SELECTED } else { Style::PLAIN };
             let line = match *row {
@@ -213,6 +220,25 @@ fn heading(tutor: &Tutor) -> Page {
     let title = Line::styled("hwtutor", Style::HEADING)
         .with(format!("  {}", tutor.course.title), Style::STRONG);
     Page { title, place: Line::styled(place, Style::DIM), ..Page::default() }
+}
+
+/// What there is beside the lessons, for which the footer has no room.
+fn study_keys(tutor: &Tutor) -> Line {
+    let review = match tutor.missed().len() {
+        0 => "review".to_owned(),
+        missed => format!("review ({missed} missed)"),
+    };
+    let mut line = Line::default();
+    for (command, label) in [
+        (Command::Search, "search"),
+        (Command::Glossary, "glossary"),
+        (Command::Review, review.as_str()),
+        (Command::Playground, "playground"),
+    ] {
+        line = line.with(command.key().to_string(), Style::HEADING);
+        line = line.with(format!(" {label}  "), Style::PLAIN);
+    }
+    line
 }
 
 fn continue_entry(tutor: &Tutor, at: StepRef, style: Style) -> Line {

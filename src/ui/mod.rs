@@ -18,6 +18,7 @@ mod page;
 mod plain;
 mod preview;
 mod seat;
+mod study;
 mod terminal;
 mod theme;
 

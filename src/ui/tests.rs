@@ -6,7 +6,7 @@ use crate::report::{Glyphs, plain_text};
 use crate::tutor::Status;
 use crate::tutor::tests::sample_tutor;
 
-fn app_at(step: &str) -> App {
+pub(super) fn app_at(step: &str) -> App {
     let mut app = App::new(
         sample_tutor(),
         Launcher::new("no-worker".into(), Setup::default()),
@@ -20,7 +20,7 @@ fn app_at(step: &str) -> App {
 }
 
 /// Presses each character, with `\n` for Enter, `\t` for Tab and `~` for Esc.
-fn press(app: &mut App, keys: &str) -> String {
+pub(super) fn press(app: &mut App, keys: &str) -> String {
     for key in keys.chars() {
         app.handle(Input::Key(match key {
             '\n' => Key::Enter,
@@ -32,7 +32,7 @@ fn press(app: &mut App, keys: &str) -> String {
     plain_text(&app.draw().lines, Glyphs::Unicode)
 }
 
-fn status(app: &App, step: &str) -> Status {
+pub(super) fn status(app: &App, step: &str) -> Status {
     app.tutor.status(app.tutor.course.find(&format!("sample/{step}")).unwrap())
 }
 
@@ -121,7 +121,9 @@ fn a_storm_of_keys_and_sizes_never_panics_or_overflows() {
             0 => Input::Paste("1\u{1b}[2J 世界\n".to_owned()),
             1..10 => Input::Key(random.choice(named).unwrap()),
             _ => Input::Key(Key::Char(
-                random.choice("123 []ehsrgGbjk?:+-.af".chars().collect::<Vec<char>>()).unwrap(),
+                random
+                    .choice("123 []ehsrgGbjk?:+-.af/wnNpo".chars().collect::<Vec<char>>())
+                    .unwrap(),
             )),
         };
         app.handle(input);

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result, bail};
 
-use super::{Reply, Request};
+use super::{Reply, Request, Simulation};
 use crate::grade::{audit_watched, grade_watched, try_on_adapter};
 use crate::labs::debugger::{self, Debugger};
 use crate::labs::{Action, Body, Context, Interactive, Lab, Tuning, Update};
@@ -47,6 +47,9 @@ impl Handler {
             Request::Launch { source, launch, setup } => {
                 let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));
                 Ok(Reply::Report(super::launch::answer(&source, &launch, &mut context)?))
+            }
+            Request::Simulate { source, launch, width } => {
+                Ok(Reply::Report(Simulation::run(&source, &launch, width).into()))
             }
             Request::Open { lab, params, setup, viewport } => {
                 let lab = (self.find)(&lab)?;

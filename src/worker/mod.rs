@@ -9,6 +9,7 @@ mod launch;
 pub mod launcher;
 mod protocol;
 mod serve;
+mod simulation;
 #[cfg(unix)]
 pub mod socket;
 mod tail;
@@ -27,6 +28,7 @@ pub use child::lock;
 pub use launch::{AdapterRun, run_on_adapter};
 pub use protocol::{Reply, Request, encode, receive};
 pub use serve::serve;
+pub use simulation::Simulation;
 
 use crate::labs::{self, Place, Update};
 use crate::report::Report;
@@ -126,7 +128,9 @@ impl Runner {
             }
         }
         #[cfg(unix)]
-        if let (Request::Grade { .. }, Some(queue)) = (&request, &self.workers.queue) {
+        if let (Request::Grade { .. } | Request::Simulate { .. }, Some(queue)) =
+            (&request, &self.workers.queue)
+        {
             self.tickets.retain(ticket::Ticket::is_open);
             let program = &self.workers.program;
             if let Some(ticket) = ticket::Ticket::to_grade(queue, program, &request, &deliver) {

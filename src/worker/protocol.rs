@@ -52,6 +52,12 @@ pub enum Request {
         launch: Launch,
         setup: Setup,
     },
+    /// For `Place::Child`. Runs a kernel on the simulator; `Simulation::read` takes the `Report`.
+    Simulate {
+        source: String,
+        launch: Launch,
+        width: usize,
+    },
     Act {
         action: Action,
         viewport: Viewport,

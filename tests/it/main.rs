@@ -26,6 +26,7 @@ mod queue;
 mod seat;
 mod serve;
 mod services;
+mod study;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use indexmap::IndexMap;
 
-use crate::kernel::{Launch, Pass, Size};
+use crate::kernel::{Launch, Pass, Size, parse_constant, parse_extent};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -14,7 +14,7 @@ pub struct Arguments {
     #[arg(value_name = "FILE.wgsl")]
     pub file: PathBuf,
     /// How many workgroups to launch
-    #[arg(long, value_name = "X[,Y[,Z]]", default_value = "1", value_parser = groups)]
+    #[arg(long, value_name = "X[,Y[,Z]]", default_value = "1", value_parser = parse_extent)]
     groups: [u32; 3],
     /// A WGSL variable's numbers: zeros:N, iota:N, random:N[:LOW:HIGH] or a JSON list
     #[arg(long = "buffer", value_name = "NAME=SPEC")]
@@ -51,29 +51,14 @@ pub enum Machine {
 
 impl Arguments {
     pub fn launch(&self) -> Result<Launch> {
-        let number = |text: &str| match text {
-            "true" => Ok(1.0),
-            "false" => Ok(0.0),
-            _ => text.parse().ok().context("the value must be a number, true or false"),
-        };
         Ok(Launch {
             seed: self.seed,
             buffers: pairs("--buffer", "out=zeros:64", &self.buffers, str::parse)?,
-            overrides: pairs("--override", "SIZE=64", &self.overrides, number)?,
+            overrides: pairs("--override", "SIZE=64", &self.overrides, parse_constant)?,
             passes: vec![Pass { entry: self.entry.clone(), size: Size::Groups(self.groups) }],
             ..Launch::default()
         })
     }
-}
-
-fn groups(text: &str) -> Result<[u32; 3]> {
-    let (mut groups, counts) = ([1; 3], text.split(','));
-    ensure!(counts.clone().count() <= 3, "a launch has at most three dimensions");
-    for (slot, count) in groups.iter_mut().zip(counts) {
-        let count = count.trim().parse().ok().filter(|&count| count > 0);
-        *slot = count.context("write whole numbers from 1 to 4294967295, such as 8 or 8,4")?;
-    }
-    Ok(groups)
 }
 
 fn pairs<T>(

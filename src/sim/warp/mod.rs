@@ -2,6 +2,7 @@
 //! `docs/simulator.md` defines the model.
 
 mod access;
+pub mod account;
 mod counters;
 mod execute;
 mod finding;

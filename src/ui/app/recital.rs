@@ -25,22 +25,23 @@ impl App {
         self.glyphs
     }
 
-    /// The lesson, unless something covers it.
+    /// The lesson, the review or the playground's step, unless something covers it.
     fn lesson(&self) -> Option<&LessonView> {
         match &self.screen {
-            Screen::Lesson(view) if self.cover().is_none() && self.trouble().is_none() => {
-                Some(view)
-            }
-            _ => None,
+            _ if self.is_covered() => None,
+            Screen::Lesson(view) => Some(view),
+            Screen::Review(review) => Some(review.view()),
+            Screen::Playground => self.playground.view(),
+            Screen::Map(_) | Screen::Debugger(_) => None,
         }
     }
 
     pub(in crate::ui) fn open_step(&self) -> Option<StepRef> {
-        self.lesson().map(LessonView::at)
+        self.lesson().filter(|_| matches!(self.screen, Screen::Lesson(_))).map(LessonView::at)
     }
 
     pub(in crate::ui) fn is_on_map(&self) -> bool {
-        matches!(self.screen, Screen::Map(_)) && self.cover().is_none()
+        matches!(self.screen, Screen::Map(_)) && !self.is_covered()
     }
 
     pub(in crate::ui) fn source(&self) -> Option<&str> {

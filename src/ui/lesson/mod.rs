@@ -27,6 +27,7 @@ use super::link::Launcher;
 use super::marks::{pointer, status_mark, step_entry};
 use super::page::{GUTTER, Page, Pane};
 use crate::course::{StepKind, StepRef};
+use crate::progress::Draft;
 use crate::report::{Line, Style, Viewport};
 use crate::tutor::{Help, Status, Tutor};
 
@@ -41,6 +42,8 @@ pub enum Exit {
     Map(StepRef),
     /// Past this last step of its lesson.
     End(StepRef),
+    /// To the map, from outside the course.
+    Home,
 }
 
 pub struct LessonView {
@@ -86,6 +89,15 @@ impl LessonView {
             StepKind::Quiz(quiz) => Box::new(quiz::QuizActivity::new(quiz)),
             StepKind::Lab(step) => Box::new(lab::LabActivity::new(step, tutor.record(at))),
         };
+        LessonView::of(at, activity)
+    }
+
+    /// The playground's kernel, under the text of the step at `at`.
+    pub fn sandbox(at: StepRef, start: &str, draft: Option<Draft>, tutor: &Tutor) -> LessonView {
+        LessonView::of(at, Box::new(kernel::Sandbox::new(start, draft, tutor.access)))
+    }
+
+    fn of(at: StepRef, activity: Box<dyn Activity>) -> LessonView {
         LessonView { at, activity, scroll: Scroll::default(), has_unread: true, wants_help: false }
     }
 

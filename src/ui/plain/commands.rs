@@ -81,7 +81,15 @@ impl Session {
 
     /// A command that asks a question takes the rest of its line as the reply.
     fn carry_out(&mut self, command: Command, word: &str, rest: &str) -> Result<()> {
-        let may_ask = matches!(command, Command::Edit | Command::GoTo | Command::Control(_));
+        let may_ask = matches!(
+            command,
+            Command::Edit
+                | Command::GoTo
+                | Command::Control(_)
+                | Command::Search
+                | Command::Glossary
+                | Command::Playground
+        );
         ensure!(rest.is_empty() || may_ask, "{word} takes nothing after it");
         let (was_in_lesson, source) = (self.app.open_step().is_some(), self.source());
         self.send(command.clone());
@@ -108,6 +116,9 @@ impl Session {
 
     /// Fills in the open prompt, which may still hold a refused reply.
     fn reply(&mut self, text: &str) {
+        if self.app.keymap().asks.is_some() {
+            return self.send(Command::Answer(text.to_owned()));
+        }
         self.send(Command::Type(Key::Ctrl('u')));
         self.send(Command::Paste(text.to_owned()));
         self.send(Command::Confirm);

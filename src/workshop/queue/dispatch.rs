@@ -64,10 +64,11 @@ impl Dispatcher {
     }
 
     fn apply(&mut self, waiter: Waiter, Application { request, is_afresh }: Application) {
-        use Request::{Act, Debug, Draw, Grade, Launch, Open};
+        use Request::{Act, Debug, Draw, Grade, Launch, Open, Simulate};
         if let Open { .. }
         | Debug { .. }
         | Launch { .. }
+        | Simulate { .. }
         | Act { .. }
         | Draw { .. }
         | Grade { .. } = request

@@ -188,3 +188,24 @@ fn in_a_terminal_ctrl_c_stops_a_run_and_ctrl_d_ends() {
     assert!(session.wait_for_exit().success());
     assert!(!session.written.contains(&0x1b));
 }
+
+#[test]
+fn the_search_the_glossary_the_review_and_the_playground_take_lines() {
+    let lines = "1\nglossary bandwidth\nclose\nsearch make out twice reading each element\n1\nmap\n\
+                 review\n2\n\nplayground blank\n1\nchange 12\nout[i] = 3.0 * a[i];\n.\nlist\n\
+                 systolic\n1\nrun\n";
+    assert_says(
+        &at_sample(&Learner::new(), "choose", lines),
+        &[
+            "1. bandwidth",
+            "A sample > Double",
+            "Match 1 of",
+            "Review > A sample > Choose",
+            "1 of 1 answered rightly",
+            "1. A blank kernel",
+            "out = [0, 3, 6,",
+            "Playground > systolic",
+            "right",
+        ],
+    );
+}

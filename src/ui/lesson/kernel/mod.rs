@@ -1,8 +1,10 @@
 //! A kernel step: read the task, edit, check, debug.
 
+mod card;
 mod checker;
 mod desk;
 mod difference;
+mod sandbox;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -11,8 +13,10 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
+use self::card::Card;
 use self::checker::{Checker, Trial};
 use self::desk::Desk;
+pub use self::sandbox::Sandbox;
 use super::activity::{Activity, Flow, News, Visit};
 use super::debug::DebugView;
 use crate::course::StepRef;
@@ -21,7 +25,7 @@ use crate::labs::debugger::Start;
 use crate::report::Viewport;
 use crate::tutor::Tutor;
 use crate::ui::app::Effect;
-use crate::ui::document::{Document, Scroll, is_plain};
+use crate::ui::document::{Document, is_plain};
 use crate::ui::editor::Editor;
 use crate::ui::keys::{Command, Keymap, Typing};
 use crate::ui::page::Page;
@@ -36,7 +40,7 @@ enum Focus {
 }
 
 enum Cover {
-    Card(Scroll),
+    Card(Card),
     Debugger(Box<DebugView>),
     ResetQuestion,
 }
@@ -115,7 +119,7 @@ impl KernelActivity {
 
     fn obey_cover(&mut self, mut cover: Cover, command: &Command) -> Result<()> {
         let stays = match &mut cover {
-            Cover::Card(scroll) => scroll.obey(command),
+            Cover::Card(card) => card.obey(command),
             Cover::Debugger(debugger) => debugger.obey(command),
             Cover::ResetQuestion if *command == Command::Yes => {
                 self.replace_draft(&self.exercise.starter.clone(), "starter")?;
@@ -167,12 +171,7 @@ impl Activity for KernelActivity {
     fn bind(&self, keymap: &mut Keymap, at: StepRef, tutor: &Tutor) {
         match &self.cover {
             Some(Cover::Debugger(debugger)) => debugger.bind(keymap, "close"),
-            Some(Cover::Card(scroll)) => {
-                keymap.show(Command::Back, "close");
-                keymap.show(Command::PageDown, if scroll.has_more_below() { "more" } else { "" });
-                Scroll::bind(keymap);
-                keymap.bind([Command::Syntax]);
-            }
+            Some(Cover::Card(card)) => card.bind(keymap),
             Some(Cover::ResetQuestion) => {
                 keymap.show(Command::Yes, "reset");
                 keymap.show(Command::No, "keep my kernel");
@@ -222,7 +221,7 @@ impl Activity for KernelActivity {
                 self.debugs_next = true;
                 return Ok(self.check(visit));
             }
-            Command::Syntax => self.cover = Some(Cover::Card(Scroll::default())),
+            Command::Syntax => self.cover = Some(Cover::Card(Card::default())),
             Command::EditOutside => {
                 let file = self.desk.file()?;
                 self.desk.news.push(News::Effect(Effect::Edit(file)));

@@ -12,7 +12,6 @@ use crate::ui::editor::Margin;
 use crate::ui::lesson::parked::write_waiting;
 use crate::ui::page::{Page, Pane, rule, spread};
 
-const CARD: &str = include_str!("wgsl.md");
 const TRIAL_OFFER: &str = "Ctrl-F tries it on the adapter, in turn with the room.";
 /// The rows under the code when the code could use them all.
 const PANEL_ROWS: usize = 5;
@@ -27,11 +26,7 @@ impl KernelActivity {
     pub(super) fn draw(&mut self, room: Viewport, is_split: bool, task: &str) -> Option<Page> {
         let body = match &mut self.cover {
             Some(Cover::Debugger(debugger)) => return Some(debugger.draw(room)),
-            Some(Cover::Card(scroll)) => {
-                let mut card = Document::new(room);
-                card.markdown(CARD);
-                scroll.show(card)
-            }
+            Some(Cover::Card(card)) => card.draw(room),
             Some(Cover::ResetQuestion) if is_plain(room) => {
                 Pane::of(self.panel(room, task, room.height).1)
             }

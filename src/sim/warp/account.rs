@@ -1,0 +1,100 @@
+//! The parts of a run as a person reads them.
+
+use super::{Counters, Finding, Outcome};
+use crate::kernel::{Prepared, Scalar};
+use crate::report::{Line, format_count, grid, hanging, wrap};
+
+const SHOWN_FIRST: usize = 56;
+const SHOWN_LAST: usize = 8;
+
+pub fn heading(prepared: &Prepared, width: usize) -> Vec<Line> {
+    let shape = |sizes: [u32; 3]| {
+        let used = sizes.iter().rposition(|&size| size > 1).unwrap_or(0);
+        sizes[..=used].iter().map(|&size| format_count(size)).collect::<Vec<_>>().join("x")
+    };
+    let plural = |sizes: [u32; 3]| if sizes == [1; 3] { "" } else { "s" };
+    let lines = prepared.dispatches.iter().map(|it| {
+        let groups = format!("{} workgroup{}", shape(it.groups), plural(it.groups));
+        let threads = format!("{} thread{}", shape(it.workgroup_size), plural(it.workgroup_size));
+        format!("{}: {groups} of {threads}", it.entry_name)
+    });
+    lines.flat_map(|line| wrap(&line.into(), width)).collect()
+}
+
+/// Each buffer's numbers. The middle of a long one is left out, and `advice` follows its length.
+pub fn buffers<'a>(
+    buffers: impl Iterator<Item = (&'a str, Vec<Scalar>)>,
+    advice: &str,
+    width: usize,
+) -> Vec<Line> {
+    let list = |part: &[Scalar]| part.iter().map(Scalar::to_string).collect::<Vec<_>>().join(", ");
+    let shown = buffers.flat_map(|(name, scalars)| {
+        let text = match scalars.len() {
+            count if count <= SHOWN_FIRST + SHOWN_LAST => format!("[{}]", list(&scalars)),
+            count => format!(
+                "[{}, ..., {}] ({} numbers{advice})",
+                list(&scalars[..SHOWN_FIRST]),
+                list(&scalars[count - SHOWN_LAST..]),
+                format_count(count)
+            ),
+        };
+        let marker = Line::from(format!("{name} = ")).clipped(width / 2);
+        let body = wrap(&text.into(), width - marker.width());
+        hanging(marker, body)
+    });
+    shown.collect()
+}
+
+fn share(counters: &Counters) -> String {
+    format!("{:.0}%", 100.0 * counters.active_lane_share())
+}
+
+pub fn totals(counters: &Counters, width: usize) -> Vec<Line> {
+    let rows = Counters::NAMES.iter().filter_map(|&(name, meaning)| {
+        let value = counters.get(name).filter(|&value| value > 0.0)?;
+        let value =
+            if name == "active_lane_share" { share(counters) } else { format_count(value as u64) };
+        Some(vec![name.into(), value.into(), meaning.into()])
+    });
+    grid(&["simulated", "total", "meaning"].map(Line::from), &rows.collect::<Vec<_>>(), width)
+}
+
+/// One row for each line that ran, leaving out columns that are zero throughout.
+pub fn costs(outcome: &Outcome, source: &[&str], width: usize) -> Vec<Line> {
+    type Count = fn(&Counters) -> u64;
+    let columns: [(&str, Count); 4] = [
+        ("runs", |it| it.warp_instructions),
+        ("sectors", |it| it.global_load_sectors + it.global_store_sectors),
+        ("passes", |it| it.shared_passes),
+        ("conflicts", |it| it.atomic_conflicts),
+    ];
+    let columns = || columns.iter().filter(|(_, count)| count(&outcome.counters) > 0);
+    let mut header = vec!["line".into()];
+    header.extend(columns().map(|(title, _)| Line::from(*title)).chain(["lanes".into()]));
+    let figures = |(line, counters): (&usize, &Counters)| {
+        let counts = columns().map(|(_, count)| match count(counters) {
+            0 => String::new(),
+            count => format_count(count),
+        });
+        let cells = [line.to_string()].into_iter().chain(counts).chain([share(counters)]);
+        cells.map(Line::from).collect()
+    };
+    let mut rows: Vec<Vec<Line>> = outcome.lines.iter().map(figures).collect();
+    let taken = grid(&header, &rows, width).iter().map(Line::width).max().unwrap_or(0);
+    for (row, line) in rows.iter_mut().zip(outcome.lines.keys()) {
+        row.push(Line::from(quote(source, *line)).clipped(width.saturating_sub(taken + 2)));
+    }
+    header.push("source".into());
+    if rows.is_empty() { Vec::new() } else { grid(&header, &rows, width) }
+}
+
+fn quote<'a>(source: &[&'a str], line: usize) -> &'a str {
+    source.get(line.wrapping_sub(1)).map_or("", |text| text.trim())
+}
+
+pub fn finding(finding: &Finding, source: &[&str], width: usize) -> Vec<Line> {
+    let mut lines = wrap(&format!("{}: {}", finding.kind.word(), finding.message).into(), width);
+    let quoted = finding.lines.iter().map(|&line| format!("{line:>4} | {}", quote(source, line)));
+    lines.extend(quoted.map(|text| Line::from(text).clipped(width)));
+    lines
+}

@@ -1,0 +1,91 @@
+//! Running a kernel on the simulator in another process: both ends of `Request::Simulate`.
+
+use crate::kernel::{Invalid, Kernel, Launch};
+use crate::report::{Figure, Line, Report, Style, Value, wrap};
+use crate::sim::warp::{self, account};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Simulation {
+    /// False when the kernel or its launch was refused.
+    pub has_run: bool,
+    /// Where it was refused, or else where the findings are.
+    pub flagged_lines: Vec<usize>,
+    pub account: Vec<Line>,
+}
+
+impl Simulation {
+    pub(super) fn run(source: &str, launch: &Launch, width: usize) -> Simulation {
+        simulate(source, launch, width)
+            .unwrap_or_else(|invalid| Simulation::refused(&invalid, width))
+    }
+
+    pub fn refused(invalid: &Invalid, width: usize) -> Simulation {
+        let mut account = vec![Line::styled("✗ It cannot run.", Style::BAD.bold())];
+        for line in invalid.rendered.lines().map(Line::from) {
+            // Wrapping a line that fits would lose the spaces that put a caret under its fault.
+            account.extend(match line.width() <= width {
+                true => vec![line],
+                false => wrap(&line, width),
+            });
+        }
+        Simulation { has_run: false, flagged_lines: Vec::from_iter(invalid.line), account }
+    }
+
+    pub fn read(mut report: Report) -> Simulation {
+        let lines =
+            report.metrics.get("flagged_lines").and_then(Value::as_list).unwrap_or_default();
+        Simulation {
+            has_run: report.metrics.get("has_run") == Some(&Value::Bool(true)),
+            flagged_lines: lines.iter().filter_map(Value::as_int).map(|it| it as usize).collect(),
+            account: match report.figures.pop() {
+                Some(Figure::Picture(lines)) => lines,
+                _ => Vec::new(),
+            },
+        }
+    }
+}
+
+impl From<Simulation> for Report {
+    fn from(simulation: Simulation) -> Report {
+        let lines = simulation.flagged_lines.iter().map(|line| Value::Int(*line as i64));
+        let mut report = Report::default();
+        report
+            .metric("has_run", simulation.has_run)
+            .metric("flagged_lines", Value::List(lines.collect()))
+            .figure(Figure::Picture(simulation.account));
+        report
+    }
+}
+
+fn simulate(source: &str, launch: &Launch, width: usize) -> Result<Simulation, Invalid> {
+    let kernel = Kernel::parse(source)?;
+    let prepared = launch.prepare(&kernel)?;
+    let outcome = warp::run(&kernel, &prepared)?;
+    let code: Vec<&str> = kernel.source.lines().collect();
+    let verdict = match outcome.findings.len() {
+        0 => Line::styled("✓ No findings.", Style::GOOD.bold()),
+        1 => Line::styled("✗ 1 finding.", Style::BAD.bold()),
+        count => Line::styled(format!("✗ {count} findings."), Style::BAD.bold()),
+    };
+    let bindings = kernel.bindings();
+    let buffers = |is_writable: bool| {
+        let chosen = bindings.iter().filter(|binding| binding.is_writable == is_writable);
+        let contents = chosen.filter_map(|binding| {
+            let name = binding.name.as_str();
+            let bytes = outcome.buffers.get(name).or(prepared.buffers.get(name))?;
+            Some((name, kernel.scalars(name, bytes)))
+        });
+        account::buffers(contents, "", width)
+    };
+    let mut parts = vec![[vec![verdict], account::heading(&prepared, width)].concat()];
+    parts.extend(outcome.findings.iter().map(|finding| account::finding(finding, &code, width)));
+    parts.extend([
+        buffers(true),
+        account::totals(&outcome.counters, width),
+        account::costs(&outcome, &code, width),
+        buffers(false),
+    ]);
+    parts.retain(|part| !part.is_empty());
+    let flagged_lines = outcome.findings.iter().flat_map(|it| it.lines.clone()).collect();
+    Ok(Simulation { has_run: true, flagged_lines, account: parts.join(&Line::default()) })
+}
