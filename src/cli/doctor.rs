@@ -45,6 +45,10 @@ pub fn run(options: &Options) -> Result<Finding> {
     });
     let characters = if is_unicode { "Unicode" } else { "ASCII (a UTF-8 locale gives Unicode)" };
     let mut lines = machine.lines(output.viewport);
+    if let Some(advice) = machine.metrics.get("advice").and_then(|advice| advice.as_text()) {
+        lines.push(Line::default());
+        lines.extend(crate::report::markdown(advice, output.viewport.width, theme.glyphs));
+    }
     lines.extend([
         Line::default(),
         format!("Version   hwtutor {}", env!("CARGO_PKG_VERSION")).into(),

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::branching::opaque;
-use crate::measure::{Timing, time};
+use crate::measure::{Timing, time, time_best};
 
 /// Enough for four FMA units that each take four cycles.
 pub const MOST_CHAINS: usize = 16;
@@ -16,7 +16,7 @@ const STEPS: usize = 16_384;
 /// Too few chains leave the units idle and too many overflow the registers; chips differ in both.
 const PEAK_CHAINS: [usize; 2] = [12, MOST_CHAINS];
 /// Long enough that waking the threads costs little beside it.
-const BURST: Duration = Duration::from_millis(4);
+const BURST: Duration = Duration::from_millis(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Width {
@@ -182,9 +182,10 @@ pub fn peak_gflops(threads: usize, budget: Duration) -> Result<f64> {
     let calls = (BURST.as_secs_f64() / (step.median * STEPS as f64)).clamp(1.0, 1e4) as usize;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     // A burst ends when the last thread does, so threads that share a core are not counted twice.
-    let burst = time(budget * 4 / 5, || {
+    let best = time_best(budget * 4 / 5, || {
         pool.broadcast(|_| (0..calls).for_each(|_| drop(black_box(chains.run()))));
     });
+    let burst = Timing { median: best, ..Timing::default() };
     Ok(threads as f64 * chains.gflops(&burst.per(calls * STEPS)))
 }
 

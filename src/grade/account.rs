@@ -32,10 +32,13 @@ impl Grade {
                     format!("the budget is {}", amount(counter, budget.max.unwrap_or_default()))
                 }
                 false => {
-                    format!("it must reach {}", amount(counter, budget.min.unwrap_or_default()))
+                    format!("must reach {}", amount(counter, budget.min.unwrap_or_default()))
                 }
             };
-            return format!("Correct, but {counter} is {value}, and {bound}.");
+            return format!(
+                "Correct, but {} come to {value}, and {bound}.",
+                Counters::words(counter)
+            );
         }
         let launches = match self.launch_names.len() {
             1 => String::new(),
@@ -129,7 +132,12 @@ impl Grade {
                 [None, max] => format!("at most {}", max.unwrap_or_default()),
             };
             let standing = if spending.is_met() { "met" } else { "MISSED" };
-            vec![counter.clone(), amount(counter, spending.value), allowed, standing.to_owned()]
+            vec![
+                Counters::words(counter).to_owned(),
+                amount(counter, spending.value),
+                allowed,
+                standing.to_owned(),
+            ]
         };
         Table {
             caption: Caption::new(Source::Simulated, "Totals over the launches"),

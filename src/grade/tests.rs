@@ -148,7 +148,7 @@ fn a_low_share_blames_the_line_with_most_idle_lanes() {
     let draft = edit("    if i", "    for (var k = 0u; k < 9u * u32(i == 0u); k++) {}\n    if i");
     let grade = grade(&exercise, &draft).unwrap();
     assert_eq!((grade.verdict, &grade.flagged_lines[..]), (Verdict::OverBudget, &[8][..]));
-    assert!(grade.headline().ends_with("it must reach 80%."), "{}", grade.headline());
+    assert!(grade.headline().ends_with("and must reach 80%."), "{}", grade.headline());
 }
 
 #[test]

@@ -58,8 +58,7 @@ fn run(_: &Params, context: &mut Context) -> Result<Report> {
         );
     }
     if adapters.iter().all(Adapter::is_software) {
-        let advice = advice(std::env::consts::OS, !adapters.is_empty());
-        report.metric("advice", advice.as_str()).figure(Figure::Text(advice));
+        report.metric("advice", advice(std::env::consts::OS, !adapters.is_empty()));
     }
     Ok(report)
 }
@@ -191,6 +190,7 @@ mod tests {
     fn the_chosen_adapter_runs_a_kernel_and_an_unknown_one_lists_it() {
         let report = survey(None).unwrap();
         assert_eq!(report.metrics["kernel_works"], true.into());
+        assert!(!format!("{:?}", report.figures).contains("No GPU was found"));
         let message = survey(Some("no such thing")).unwrap_err().to_string();
         assert!(message.contains(report.metrics["adapter"].as_text().unwrap()), "{message}");
     }

@@ -7,6 +7,6 @@ mod timing;
 mod usage;
 
 pub use noise::{Load, add_warning, noise_warning, warn_of_crowding};
-pub use sampler::{time, time_reported};
+pub use sampler::{time, time_best, time_reported};
 pub use timing::Timing;
 pub use usage::Usage;

@@ -30,6 +30,24 @@ pub fn time_reported<E>(
     sample(&|| start.elapsed(), budget, work)
 }
 
+/// The seconds taken by the fastest call of `work` in about `budget`. Other programs can only slow
+/// a call down, so this finds a limit of the hardware where a median would find the host's load.
+pub fn time_best(budget: Duration, work: impl FnMut()) -> f64 {
+    let start = Instant::now();
+    best_on(&|| start.elapsed(), budget, work).as_secs_f64()
+}
+
+fn best_on(now: &impl Fn() -> Duration, budget: Duration, mut work: impl FnMut()) -> Duration {
+    let mut best = Duration::MAX;
+    let Ok(_) = sample(now, budget, || {
+        let start = now();
+        work();
+        best = best.min(now() - start);
+        Ok::<_, Infallible>(best)
+    });
+    best
+}
+
 fn time_on(now: &impl Fn() -> Duration, budget: Duration, mut work: impl FnMut()) -> Timing {
     let mut time_batch = |calls: usize| {
         let start = now();
@@ -102,6 +120,16 @@ mod tests {
     fn short_work_is_batched_even_after_a_slow_first_call() {
         let (timing, _) = on_fake_clock(BUDGET, |call| if call == 0 { 500_000 } else { 10 });
         assert!((timing.nanoseconds() - 10.0).abs() < 0.01, "{timing:?}");
+    }
+
+    #[test]
+    fn the_best_time_is_found_though_most_calls_are_interrupted() {
+        let (clock, mut calls) = (Cell::new(0), 0);
+        let best = best_on(&|| Duration::from_millis(clock.get()), BUDGET, || {
+            calls += 1;
+            clock.set(clock.get() + if calls % 5 == 0 { 1 } else { 4 });
+        });
+        assert_eq!(best, Duration::from_millis(1));
     }
 
     #[test]

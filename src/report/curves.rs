@@ -1,5 +1,7 @@
 //! Line and scatter charts.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::ruler::Ruler;
 use super::{
     Axis, Canvas, Curves, Glyphs, Hue, Line, Scale, Series, Style, Viewport, text_width, wrap,
@@ -11,6 +13,10 @@ const HUES: [Hue; 5] = [Hue::Cyan, Hue::Magenta, Hue::Green, Hue::Red, Hue::Blue
 /// The bit of each dot of a braille cell, by row and column.
 const DOTS: [[u8; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
 const WIDEST: usize = 110;
+/// The heights of a plot that divide into equal steps, rising.
+const HEIGHTS: [usize; 5] = [6, 8, 9, 10, 12];
+/// The caption, the level axis, its labels and its title.
+const TRIMMINGS: usize = 4;
 /// Markers on a line keep this many columns apart, so that the line shows between them.
 const MARKER_SPACING: usize = 3;
 
@@ -28,15 +34,17 @@ impl Curves {
         if all().next().is_none() {
             return wrap(&Line::styled("No points to draw.", Style::DIM), width);
         }
-        // Both heights divide into several numbers of equal steps.
-        let rows = if height >= 32 { 12 } else { 6 };
-        let y = Ruler::upright(self.y.scale, all().map(|point| point.1), rows);
+        let mut lines = self.heading(width, glyphs);
+        let heights: Vec<f64> = all().map(|point| point.1).collect();
+        let (rows, y) = self.upright(&heights, height.saturating_sub(lines.len() + TRIMMINGS));
         let left = y.widest_label() + 1;
         let Some(columns) = width.checked_sub(left + 2).filter(|columns| *columns >= 8) else {
             return wrap(&Line::styled("Too narrow to draw.", Style::DIM), width);
         };
         let x = Ruler::level(self.x.scale, all().map(|point| point.0), columns);
-        let mut plot = Plot { canvas: Canvas::new(width, rows + 2), x, y, left, columns, rows };
+        let canvas = Canvas::new(width, rows + 2);
+        let (traced, marked) = Default::default();
+        let mut plot = Plot { canvas, x, y, left, columns, rows, traced, marked };
         plot.axes();
         for (index, points) in
             places.iter().enumerate().filter(|(index, _)| self.series[*index].joined)
@@ -47,7 +55,6 @@ impl Curves {
             plot.markers(points, look(index), self.series[index].joined);
         }
 
-        let mut lines = self.heading(width, glyphs);
         lines.extend(plot.canvas.into_lines());
         let centred = |line: Line| {
             let spare = (width - left).saturating_sub(line.width());
@@ -55,6 +62,14 @@ impl Curves {
         };
         lines.extend(wrap(&title(&self.x, glyphs), width - left).into_iter().map(centred));
         lines
+    }
+
+    /// Of the plots no higher than `room`, the one that spreads `places` over most rows.
+    fn upright(&self, places: &[f64], room: usize) -> (usize, Ruler) {
+        let ruled = |rows| (rows, Ruler::upright(self.y.scale, places.iter().copied(), rows));
+        let detail = |(rows, ruler): &(usize, Ruler)| *rows as f64 / ruler.length();
+        let fitting = HEIGHTS.into_iter().filter(|rows| *rows <= room).map(ruled);
+        fitting.max_by(|a, b| detail(a).total_cmp(&detail(b))).unwrap_or_else(|| ruled(HEIGHTS[0]))
     }
 
     fn places(&self, series: &Series) -> Vec<(f64, f64)> {
@@ -92,6 +107,9 @@ struct Plot {
     left: usize,
     columns: usize,
     rows: usize,
+    /// The dots in each cell, and the styles of the lines that pass through it.
+    traced: BTreeMap<(usize, usize), (u8, Vec<Style>)>,
+    marked: BTreeSet<(usize, usize)>,
 }
 
 impl Plot {
@@ -102,7 +120,7 @@ impl Plot {
     }
 
     fn axes(&mut self) {
-        let Plot { canvas, x, y, left, columns, rows } = self;
+        let Plot { canvas, x, y, left, columns, rows, .. } = self;
         let (left, columns, rows) = (*left, *columns, *rows);
         for row in 0..rows {
             canvas.text(left, row, "│", Style::DIM);
@@ -141,21 +159,37 @@ impl Plot {
         }
         for (row, cells) in cells.iter().enumerate() {
             for (column, dots) in cells.iter().enumerate().filter(|(_, dots)| **dots != 0) {
-                self.canvas.text(column, row, &stroke(*dots, glyphs).to_string(), style);
+                // Lines that run together keep all their dots, and take turns to give the colour.
+                let (shared, styles) = self.traced.entry((column, row)).or_default();
+                *shared |= dots;
+                styles.push(style);
+                let style = styles[column % styles.len()];
+                self.canvas.text(column, row, &stroke(*shared, glyphs).to_string(), style);
             }
         }
     }
 
+    /// A marker whose cell another series has marked stands beside it.
     fn markers(&mut self, points: &[(f64, f64)], (marker, style): (&str, Style), joined: bool) {
         let mut previous: Option<usize> = None;
+        let mut own = Vec::new();
         for point in points {
             let (x, y) = self.position(*point);
             let column = x.round() as usize;
             if !joined || previous.is_none_or(|last| last.abs_diff(column) >= MARKER_SPACING) {
-                self.canvas.text(column, y.round() as usize, marker, style);
+                let row = y.round() as usize;
+                let free = [0, 1, -1, 2, -2]
+                    .map(|shift| column.saturating_add_signed(shift))
+                    .into_iter()
+                    .filter(|near| (self.left..=self.left + self.columns).contains(near))
+                    .find(|near| !self.marked.contains(&(*near, row)))
+                    .unwrap_or(column);
+                self.canvas.text(free, row, marker, style);
+                own.push((free, row));
                 previous = Some(column);
             }
         }
+        self.marked.extend(own);
     }
 }
 

@@ -17,7 +17,7 @@ impl Caption {
 }
 
 impl Figure {
-    /// Never wider than the viewport, but as tall as it needs to be.
+    /// Never wider than the viewport, but as tall as it needs to be. A chart fits if it can.
     pub fn lines(&self, viewport: Viewport) -> Vec<Line> {
         let lines = match self {
             Figure::Text(text) => markdown(text, viewport.width, viewport.glyphs),
@@ -33,6 +33,18 @@ impl Figure {
 impl Report {
     /// The figures and then the warnings and origin, with blank lines between. Metrics are not shown.
     pub fn lines(&self, viewport: Viewport) -> Vec<Line> {
+        self.blocks(viewport).join(&Line::default())
+    }
+
+    /// The same lines with charts as much lower as it takes to fit the viewport, if they can be.
+    pub fn lines_within(&self, viewport: Viewport) -> Option<Vec<Line>> {
+        let lowered = |height| self.lines(Viewport { height, ..viewport });
+        let heights = (0..=viewport.height.min(Viewport::SMALLEST.height)).rev();
+        heights.map(lowered).find(|lines| lines.len() <= viewport.height)
+    }
+
+    /// The lines of each figure, and then those of the warnings and origin.
+    pub fn blocks(&self, viewport: Viewport) -> Vec<Vec<Line>> {
         let warning = |text: &String| {
             let text = Line::from(&*viewport.glyphs.prose(text));
             hanging(Line::styled("! ", Style::WARN), wrap(&text, viewport.width.saturating_sub(2)))
@@ -45,7 +57,7 @@ impl Report {
             notes.extend(clip_all(wrap(&line, viewport.width), viewport.width));
         }
         blocks.retain(|block| !block.is_empty());
-        blocks.join(&Line::default())
+        blocks
     }
 }
 

@@ -65,17 +65,27 @@ impl Ruler {
                 .map(ruler)
                 .find(|ruler| ruler.share(high) <= 1.0 + 1e-9)
         };
-        (fewest..=6)
+        let ruler = (fewest..=6)
             .rev()
             .filter(|steps| rows.is_multiple_of(*steps))
             .filter_map(|steps| with_steps(steps as f64))
-            .min_by(|a, b| (a.step * a.steps).total_cmp(&(b.step * b.steps)))
-            .unwrap_or(Ruler { scale, low, step: high - low, steps: 1.0 })
+            .min_by(|a, b| a.length().total_cmp(&b.length()))
+            .unwrap_or(Ruler { scale, low, step: high - low, steps: 1.0 });
+        // Ticks at the nearest rows say more than none at all between the ends.
+        if scale != Scale::Linear
+            && ruler.steps == 1.0
+            && (2.0..=rows as f64 / 2.0).contains(&ruler.step)
+        {
+            return Ruler { step: 1.0, steps: ruler.step, ..ruler };
+        }
+        ruler
     }
 
-    /// As many ticks as have room for their labels in `columns` cells.
+    /// As many ticks as have room for their labels in `columns` cells. Whole numbers, such as
+    /// counts of threads, get whole ticks.
     pub fn level(scale: Scale, places: impl Iterator<Item = f64>, columns: usize) -> Ruler {
-        let (low, high) = scale.range(places);
+        let mut are_whole = true;
+        let (low, high) = scale.range(places.inspect(|place| are_whole &= place.fract() == 0.0));
         let ruler = |step| {
             let low = scale.first_tick(low, step);
             Ruler { scale, low, step, steps: (high - low) / step }
@@ -84,9 +94,15 @@ impl Ruler {
             |ruler: &Ruler| (ruler.widest_label() + 3) as f64 * ruler.steps <= columns as f64;
         scale
             .steps((high - low) / 8.0)
+            .filter(|step| !are_whole || step.fract() == 0.0)
             .map(ruler)
             .find(has_room)
             .unwrap_or_else(|| ruler(high - low))
+    }
+
+    /// From one end to the other, in places.
+    pub fn length(&self) -> f64 {
+        self.step * self.steps
     }
 
     /// How far along the axis `place` is, from 0 to 1.

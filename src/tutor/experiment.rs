@@ -70,6 +70,35 @@ pub fn judge_prediction(
     foresight
 }
 
+impl Foresight {
+    /// Whether showing the result after the outcome would say the same thing twice.
+    pub fn outcome_gives_result(&self) -> bool {
+        self.outcome.as_ref().is_some_and(|outcome| gives(outcome, &self.result))
+    }
+}
+
+/// "2 times" and "Two" give the very result "2×", and "2 or more" does not.
+fn gives(choice: &str, result: &str) -> bool {
+    const BOUNDS: [&str; 9] =
+        ["or", "to", "than", "under", "over", "below", "above", "least", "most"];
+    const SMALL: [&str; 9] =
+        ["none", "one", "two", "three", "four", "five", "six", "seven", "eight"];
+    let numbers = |text: &str| -> Vec<String> {
+        let pieces = text.split(|it: char| !it.is_ascii_digit() && !".,".contains(it));
+        let trimmed = pieces.map(|piece| piece.trim_matches(['.', ',']).replace(',', ""));
+        trimmed.filter(|number| !number.is_empty()).collect()
+    };
+    let wanted = numbers(result);
+    if choice == result || wanted.is_empty() {
+        return choice.contains(result);
+    }
+    let choice = choice.to_lowercase();
+    let words: Vec<&str> = choice.split([' ', ':', ',']).collect();
+    let spelt = SMALL.iter().position(|word| words.first() == Some(word));
+    let given = spelt.map_or_else(|| numbers(&choice), |number| vec![number.to_string()]);
+    given == wanted && !words.iter().any(|word| BOUNDS.contains(word))
+}
+
 /// A count is predicted exactly or not at all; a measurement only has to be close.
 fn compare_numbers(guess: f64, actual: f64, is_count: bool) -> (bool, String) {
     let factor = (actual / guess).max(guess / actual);
@@ -144,5 +173,21 @@ impl Tutor {
 
     pub fn note_error(&mut self, at: StepRef, message: &str) {
         self.log(at, Happening::Error { message: message.to_owned() });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_result_is_left_out_only_when_the_choice_already_gives_it() {
+        let same = [("2 times", "2×"), ("About 1024", "1,024 bytes"), ("One", "1"), ("No", "No")];
+        for (choice, result) in same {
+            assert!(gives(choice, result), "{choice}");
+        }
+        for (choice, result) in [("2 times", "2.1×"), ("Two or more", "2"), ("About 75", "7")] {
+            assert!(!gives(choice, result), "{choice}");
+        }
     }
 }

@@ -148,7 +148,7 @@ impl Tutor {
         for Guess { at, source, foresight } in &rows {
             let mark = if foresight.came_true == Some(true) { "✓" } else { "✗" };
             let happened = match &foresight.outcome {
-                Some(outcome) if mark == "✗" && outcome.contains(&foresight.result) => {
+                Some(outcome) if mark == "✗" && foresight.outcome_gives_result() => {
                     outcome.clone()
                 }
                 Some(outcome) if mark == "✗" => format!("{outcome}; {}", foresight.result),

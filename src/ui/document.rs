@@ -26,11 +26,13 @@ pub struct Document {
     /// The rows to bring into view after the learner acts.
     focus: Option<Range<usize>>,
     cursor: Option<(usize, usize)>,
+    /// Rows that make sense only when seen together.
+    figures: Vec<Range<usize>>,
 }
 
 impl Document {
     pub fn new(viewport: Viewport) -> Document {
-        Document { viewport, lines: Vec::new(), focus: None, cursor: None }
+        Document { viewport, lines: Vec::new(), focus: None, cursor: None, figures: Vec::new() }
     }
 
     pub fn is_plain(&self) -> bool {
@@ -63,6 +65,13 @@ impl Document {
 
     pub fn extend(&mut self, lines: impl IntoIterator<Item = Line>) {
         self.lines.extend(lines);
+    }
+
+    /// Lines after a gap, which paging down will show whole.
+    pub fn figure(&mut self, lines: Vec<Line>) {
+        self.gap();
+        self.figures.push(self.row()..self.row() + lines.len());
+        self.extend(lines);
     }
 
     pub fn markdown(&mut self, text: &str) {
@@ -102,6 +111,8 @@ pub struct Scroll {
     /// The size of the window and the length of the document when last shown.
     shown: Option<(usize, usize, usize)>,
     follows_focus: bool,
+    /// The first row of the figure that the foot of the window last cut through.
+    cut_figure: Option<usize>,
 }
 
 impl Scroll {
@@ -126,7 +137,9 @@ impl Scroll {
             Command::ScrollUp => self.top.saturating_sub(1),
             Command::ScrollDown => self.top.saturating_add(1),
             Command::PageUp => self.top.saturating_sub(page),
-            Command::PageDown => self.top.saturating_add(page),
+            Command::PageDown => {
+                self.top.saturating_add(page).min(self.cut_figure.take().unwrap_or(usize::MAX))
+            }
             Command::Top => 0,
             Command::Bottom => usize::MAX,
             _ => return false,
@@ -145,6 +158,9 @@ impl Scroll {
         }
         self.top = self.top.min(length.saturating_sub(height));
         (self.shown, self.follows_focus) = (Some((width, height, length)), false);
+        let foot = self.top + height;
+        let cut = document.figures.iter().find(|rows| rows.contains(&foot));
+        self.cut_figure = cut.map(|rows| rows.start).filter(|start| *start > self.top);
         let cursor = document.cursor.and_then(|(x, y)| Some((x, y.checked_sub(self.top)?)));
         Pane {
             lines: document

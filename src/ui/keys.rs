@@ -204,6 +204,8 @@ pub enum Typing {
     NumberStart,
     /// A number that may go on with a unit.
     Number,
+    /// One of a list of words, which Left and Right still go through.
+    Word,
     Text,
     /// The editor, which leaves only Esc and control keys for commands.
     Code,
@@ -227,6 +229,7 @@ impl Typing {
                 character.is_ascii_digit() || ".-".contains(character)
             }
             (Typing::Off | Typing::NumberStart, _) => false,
+            (Typing::Word, Key::Left | Key::Right | Key::Char('?')) => false,
             (Typing::Number, Key::Char(character)) => !"?[]".contains(character),
             (_, Key::Char(_)) => true,
             _ => edits,
@@ -300,6 +303,10 @@ impl Keymap {
                 other => other.clone(),
             })
         })
+    }
+
+    pub fn is_labelled(&self, label: &str) -> bool {
+        self.bindings.iter().any(|binding| binding.label == label)
     }
 
     pub fn key_of(&self, command: &Command) -> Option<Key> {

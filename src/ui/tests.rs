@@ -74,6 +74,85 @@ fn values_that_the_lab_refuses_stay_in_the_form_to_be_mended() {
     assert!(press(&mut app, ",2,3\n").contains("✓ Goal"));
 }
 
+fn built_in(step: &str) -> App {
+    let mut app = app_at("");
+    app.open(app.tutor.course.find(step).unwrap());
+    app.draw();
+    app
+}
+
+#[test]
+fn a_setting_with_a_fixed_list_can_be_typed() {
+    let mut app = built_in("sms/miss");
+    let screen = press(&mut app, "sex\n");
+    assert!(screen.contains("◂ x ▸") && screen.contains("✗") && screen.contains("L2"), "{screen}");
+    assert!(press(&mut app, "l2\n\t").contains("hit=L2"));
+    assert!(press(&mut app, "ed\n\t").contains("hit=DRAM"));
+}
+
+#[test]
+fn a_prediction_and_its_result_are_still_there_on_a_later_visit() {
+    let mut app = built_in("sms/miss");
+    let at = app.tutor.course.find("sms/miss").unwrap();
+    let mut revisit = |keys| {
+        press(&mut app, keys);
+        app.open(at);
+        press(&mut app, "")
+    };
+    let screen = revisit("3\n~");
+    assert!(screen.contains("You said From 75") && !screen.contains("Result"), "{screen}");
+    let screen = revisit("r\n~");
+    assert!(screen.contains("You said From 75") && screen.contains("✓ Result"), "{screen}");
+}
+
+#[test]
+fn the_footer_offers_the_settings_once_and_both_keys_open_them() {
+    let mut app = built_in("sizing/pick");
+    let screen = press(&mut app, "sG");
+    assert_eq!(screen.lines().last().unwrap().matches("settings").count(), 1, "{screen}");
+    assert!(press(&mut app, "e").contains("Settings for"));
+    assert!(press(&mut app, "~\n").contains("Settings for"));
+}
+
+#[test]
+fn tall_figures_follow_their_explanation_and_paging_shows_a_chart_whole() {
+    let mut app = built_in("pods/scaling");
+    let screen = press(&mut app, "rs");
+    let (before, _) = screen.split_once("One step on").expect(&screen);
+    let (_, explanation) = before.rsplit_once("of the time\n").expect(&screen);
+    assert!(explanation.split_whitespace().count() > 10, "{screen}");
+    let screen = press(&mut app, "\n");
+    assert!(screen.contains("The share of a step") && screen.contains("chips (log"), "{screen}");
+}
+
+#[test]
+fn the_footer_names_the_arrows_of_every_lab_that_uses_them() {
+    let mut missing = Vec::new();
+    let mut app = app_at("");
+    let mut steps = Vec::new();
+    for lesson in &app.tutor.course.lessons {
+        let is_on_screen = |step: &&crate::course::Step| {
+            matches!(&step.kind, crate::course::StepKind::Lab(it)
+                if it.lab.is_interactive() && it.lab.place == crate::labs::Place::Screen)
+        };
+        let named = |step: &crate::course::Step| format!("{}/{}", lesson.id, step.id);
+        steps.extend(lesson.steps.iter().filter(is_on_screen).map(named));
+    }
+    for step in steps {
+        app.open(app.tutor.course.find(&step).unwrap());
+        let opening = press(&mut app, "");
+        let screen = press(&mut app, if opening.contains("Predict  ") { "s" } else { "r" });
+        let footer = screen.lines().last().unwrap().to_owned();
+        let help = press(&mut app, "?");
+        let uses_up = help.lines().any(|line| line.trim_start().starts_with("Up  "));
+        if uses_up && !footer.contains("Up") && !footer.contains("Arrows") {
+            missing.push(format!("{step}:{footer}"));
+        }
+        press(&mut app, "~");
+    }
+    assert!(missing.is_empty(), "{missing:#?}");
+}
+
 #[test]
 fn a_wide_window_keeps_the_text_beside_the_lab() {
     let mut app = app_at("array");

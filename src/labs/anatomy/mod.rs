@@ -26,6 +26,7 @@ pub static LAB: Lab = Lab {
     params: &[
         Param::new("chip", Kind::Text { longest: 64 }, "h100", "a GPU: h100, a100, rtx4090..."),
         Param::new("hit", Kind::Choice(&LEVELS), "DRAM", "where the load finds its data"),
+        Param::new("load", Kind::Bool, "true", "whether there is a load to follow"),
     ],
     metrics: &[
         Metric::simulated("cycles", "cycles", "time for the load to return"),
@@ -40,8 +41,8 @@ pub static LAB: Lab = Lab {
 struct Explorer {
     /// Every chip that can be drawn, with its count of SMs. The one on show comes first.
     gpus: Vec<(Chip, usize)>,
-    /// An index into `LEVELS`.
-    level: usize,
+    /// An index into `LEVELS`, unless there is no load.
+    level: Option<usize>,
     part: Part,
     /// Stops that the load has reached.
     at: usize,
@@ -59,7 +60,8 @@ fn open(params: &Params, setup: &Setup) -> Result<Box<dyn Interactive>> {
     let mut gpus = vec![(wanted.clone(), sm_count(wanted)?)];
     let others = setup.chips().iter().filter(|chip| chip.id != wanted.id);
     gpus.extend(others.filter_map(|chip| Some((chip.clone(), sm_count(chip).ok()?))));
-    let level = LEVELS.iter().position(|level| *level == params.text("hit")).unwrap_or(0);
+    let level = LEVELS.iter().position(|level| *level == params.text("hit"));
+    let level = level.filter(|_| params.flag("load"));
     Ok(Box::new(Explorer { gpus, level, part: Part::Sms, at: 0 }))
 }
 
@@ -77,7 +79,7 @@ impl Explorer {
     }
 
     fn route(&self) -> Vec<Stop> {
-        route(self.chip(), self.level)
+        self.level.map(|level| route(self.chip(), level)).unwrap_or_default()
     }
 
     fn stop(&self) -> Option<Stop> {
@@ -100,7 +102,7 @@ impl Interactive for Explorer {
                 Control::new(ControlKey::Down, "part"),
                 Control::new(NEXT_CHIP, "chip"),
             ],
-            position: Some(Position { at: last.min(self.at as u64), last }),
+            position: self.level.map(|_| Position { at: last.min(self.at as u64), last }),
         }
     }
 

@@ -75,3 +75,15 @@ fn an_instructors_gpu_needs_only_a_count_of_sms() {
     assert!(text.contains("300 SMs") && text.contains("The box") && text.contains("no latencies"));
     assert_eq!(explorer.report().metrics["cycles"], Value::Absent);
 }
+
+#[test]
+fn a_tour_without_a_load_gives_no_latency_away() {
+    let mut explorer = explorer(&["load=false"]);
+    assert_eq!(explorer.frame(Viewport::SMALLEST).position, None);
+    assert_eq!(explorer.report().metrics["cycles"], Value::Absent);
+    for _ in Part::TOUR {
+        let text = picture(&*explorer, Glyphs::Unicode);
+        assert!(!text.contains("Right") && !text.contains("400"), "{text}");
+        press(&mut *explorer, ControlKey::Down);
+    }
+}

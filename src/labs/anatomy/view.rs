@@ -115,7 +115,9 @@ fn track(explorer: &Explorer) -> Line {
     const NAMES: [&str; PATH.len()] =
         ["lane", "load/store", "L1", "interconnect", "L2", "controller", "DRAM"];
     let Some(stop) = explorer.stop() else {
-        let advice = if explorer.route().is_empty() {
+        let advice = if explorer.level.is_none() {
+            "Up and Down pick a part."
+        } else if explorer.route().is_empty() {
             "This chip's data has no latencies, so there is no load to follow."
         } else {
             "Up and Down pick a part. Right follows a load from a lane."

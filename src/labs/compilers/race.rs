@@ -16,7 +16,7 @@ use crate::sim::warp::Counters;
 
 const SIMULATED: usize = 2048;
 const SECTOR_BYTES: u64 = 32;
-const CPU_BUDGET: Duration = Duration::from_millis(500);
+const CPU_BUDGET: Duration = Duration::from_millis(400);
 /// The adapter's four arrays, their sources, the copies in transit and those that are checked.
 const ARRAYS_HELD: usize = 24;
 
@@ -47,7 +47,7 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     let programs = [Program::compile("fused", graph.fused()), Program::compile("unfused", graph)];
 
     let mut report = Report::default();
-    let sizes = Sizes { simulated: SIMULATED, on_adapter: vec![elements.div_ceil(4), elements] };
+    let sizes = Sizes { simulated: SIMULATED, on_adapter: adapter_sizes(elements) };
     let comparison = variants::compare(&programs, sizes, context, &mut report)?;
     let (fused, unfused) = comparison.ends();
     let [fused_bytes, unfused_bytes] = [fused, unfused].map(|trial| bytes(&trial.counters));
@@ -87,6 +87,11 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     Ok(report)
 }
 
+/// Timing takes several runs however slow they are, so a slow adapter needs a small size on offer.
+fn adapter_sizes(elements: usize) -> Vec<usize> {
+    [64, 16, 4, 1].map(|parts| elements.div_ceil(parts)).into()
+}
+
 fn bytes(counters: &Counters) -> u64 {
     (counters.global_load_sectors + counters.global_store_sectors) * SECTOR_BYTES / SIMULATED as u64
 }
@@ -122,6 +127,13 @@ mod tests {
         assert_eq!(metrics["unfused_bytes"], Value::Int(48));
         assert_eq!(metrics["fused_bytes"], Value::Int(32));
         assert!(!metrics["cpu_speedup"].is_absent() && metrics["adapter_speedup"].is_absent());
+    }
+
+    #[test]
+    fn a_slow_adapter_is_offered_a_small_size_and_a_fast_one_the_whole() {
+        let sizes = adapter_sizes(LAB.parse_params(&[] as &[&str]).unwrap().size("elements"));
+        assert!(sizes[0] < 100_000 && sizes.last() == Some(&4_000_000), "{sizes:?}");
+        assert!(!adapter_sizes(1).contains(&0));
     }
 
     #[test]

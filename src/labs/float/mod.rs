@@ -103,10 +103,10 @@ impl Interactive for BitView {
         let controls = vec![
             Control::new('f', "flip"),
             Control::new('v', "value").asking("Type a number, such as 0.1, 1e-8, 70000 or inf"),
-            Control::new(ControlKey::Left, "bit"),
-            Control::new(ControlKey::Right, "bit"),
-            Control::new(ControlKey::Up, "format"),
-            Control::new(ControlKey::Down, "format"),
+            Control::new(ControlKey::Up, "move"),
+            Control::new(ControlKey::Down, "move"),
+            Control::new(ControlKey::Left, "move"),
+            Control::new(ControlKey::Right, "move"),
         ];
         Frame { lines: view::draw(self), controls, position: None }
     }

@@ -27,7 +27,8 @@ pub(super) fn columns(viewport: Viewport) -> usize {
 pub(super) fn draw(stepper: &Stepper, viewport: Viewport) -> Vec<Line> {
     if stepper.shows_curve {
         let mut lines = vec![heading(&stepper.config), Line::default()];
-        lines.extend(Report::default().figure(stepper.curve()).lines(viewport));
+        let room = Viewport { height: viewport.height.saturating_sub(2 * lines.len()), ..viewport };
+        lines.extend(Report::default().figure(stepper.curve()).lines(room));
         lines.extend([Line::default(), score(stepper, stepper.moments.len())]);
         return lines;
     }

@@ -42,7 +42,7 @@ pub static LAB: Lab = Lab {
     name: "matmul-gpu",
     summary: "Count and time five GPU matmul kernels, from naive to vectorised.",
     params: &[
-        Param::int("n", 0, 8192, "0", "side of the timed matrices; 0 suits the adapter"),
+        Param::int("n", 0, 8192, "", "side of the timed matrices; left out, it suits the adapter"),
         Param::new("rung", Kind::Choice(RUNGS), "all", "which kernel to run"),
         Param::new("show", Kind::Choice(&["results", "source"]), "results", "what to show"),
     ],
@@ -134,7 +134,7 @@ fn choose_side(device: &Device, slowest: Rung, wanted: usize) -> Result<usize> {
             let expected = took * (wanted as f64 / side as f64).powi(3);
             ensure!(
                 expected <= LONGEST_SECONDS,
-                "at n={wanted}, each run of `{}` would take about {} here. Try a smaller n, or 0",
+                "at n={wanted}, each run of `{}` would take about {} here. Try a smaller n, or none",
                 slowest.name(),
                 format_seconds(expected)
             );

@@ -89,3 +89,10 @@ fn shapes_that_the_adapter_cannot_take_are_refused() {
         assert!(refusal(Shape { m: 1, n: 1, k: 70_000 }).contains("cuts long loops"));
     }
 }
+
+#[test]
+fn the_side_is_left_to_the_lab_when_it_is_absent_or_zero() {
+    let unset = LAB.parse_params(&["rung=all"]).unwrap();
+    assert!(unset.get("n").is_absent());
+    assert_eq!(unset.size("n"), LAB.parse_params(&["n=0"]).unwrap().size("n"));
+}

@@ -34,8 +34,11 @@ fn curve(training: &Training) -> Vec<Line> {
         y: Axis::new("loss on unseen points", Scale::Linear),
         series: vec![Series::line("", training.losses.clone())],
     };
-    let mut lines =
-        Figure::from(curves).lines(Viewport { width: CURVE_WIDTH, ..Viewport::SMALLEST });
+    let mut lines = Figure::from(curves).lines(Viewport {
+        width: CURVE_WIDTH,
+        height: ROWS,
+        ..Viewport::SMALLEST
+    });
     lines.extend([
         Line::default(),
         Line::styled("The network says x where it is shaded,", Style::DIM),

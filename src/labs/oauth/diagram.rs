@@ -2,13 +2,20 @@
 
 use super::message::Message;
 use crate::report::{Canvas, Line, Style, text_width};
-use crate::services::oauth::flows::{PARTIES, THIEF};
+use crate::services::oauth::flows::{AUTH, PARTIES, THIEF};
 
 /// Leaves room for the outer parties' names.
 const MARGIN: usize = 4;
 
-/// The first `shown` messages, or the latest of them that fit.
-pub(super) fn draw(messages: &[Message], shown: usize, width: usize, height: usize) -> Vec<Line> {
+/// The first `shown` messages, or the latest of them that fit. The auth server's line ends
+/// before the message at index `stopped`.
+pub(super) fn draw(
+    messages: &[Message],
+    shown: usize,
+    stopped: Option<usize>,
+    width: usize,
+    height: usize,
+) -> Vec<Line> {
     let takes_part = |party: &&str| {
         messages.iter().any(|message| message.from() == *party || message.to() == *party)
     };
@@ -25,6 +32,14 @@ pub(super) fn draw(messages: &[Message], shown: usize, width: usize, height: usi
         canvas.text(start, 0, party, style);
         for row in 1..=rows {
             canvas.text(column(party), row, "│", Style::DIM);
+        }
+    }
+    if let Some(stopped) = stopped.filter(|stopped| shown > *stopped) {
+        let (name, column) = (format!("{AUTH} (stopped)"), column(AUTH));
+        canvas.text(column.saturating_sub(name.len() / 2), 0, &name, Style::BAD.bold());
+        let last_alive = stopped.saturating_sub(shown.saturating_sub(rows));
+        for row in last_alive.max(1)..=rows {
+            canvas.text(column, row, if row == last_alive { "✗" } else { " " }, Style::BAD.bold());
         }
     }
     let visible = &messages[shown.saturating_sub(rows)..shown];

@@ -8,7 +8,7 @@ use super::{diagram, report};
 use crate::labs::{Action, Interactive};
 use crate::report::{Control, ControlKey, Frame, Line, Position, Report, Style, Viewport, wrap};
 use crate::services::http::Exchange;
-use crate::services::oauth::flows::Job;
+use crate::services::oauth::flows::{Job, JobFault};
 
 const MOST_EXCHANGES: usize = 200;
 const LONGEST_REPLY: usize = 100;
@@ -70,7 +70,10 @@ impl Stepper {
 
     /// The diagram and its note, with the open message below if there is room.
     fn overview(&self, messages: &[Message], width: usize, height: usize) -> Vec<Line> {
-        let mut lines = diagram::draw(messages, self.at, width, height - NOTE_ROWS - 1);
+        // The server stops just before the flow's last request.
+        let stopped = matches!(self.story, Story::Job(JobFault::AuthDown))
+            .then(|| 2 * self.scripted.saturating_sub(1));
+        let mut lines = diagram::draw(messages, self.at, stopped, width, height - NOTE_ROWS - 1);
         let current = messages[..self.at].last();
         let note = match current {
             None => format!("{} Press Right for the first request.", self.story.opening()),

@@ -80,3 +80,16 @@ fn the_learner_can_send_more_requests() {
     assert!(press('c', "").unwrap().contains("403 insufficient_scope"));
     assert_eq!(session.report().metrics["status"].as_int(), Some(200));
 }
+
+#[test]
+fn the_diagram_shows_when_the_auth_server_stops() {
+    let marks = |fault, at| {
+        let mut session = open(&SERVICE, fault);
+        session.act(&Action::Seek(at)).unwrap();
+        let text = plain_text(&session.frame(Viewport::SMALLEST).lines, Glyphs::Unicode);
+        [text.contains("auth server (stopped)"), text.contains('✗')]
+    };
+    assert_eq!(marks("auth_down", 6), [false; 2]);
+    assert_eq!(marks("auth_down", 7), [true; 2]);
+    assert_eq!(marks("none", 8), [false; 2]);
+}

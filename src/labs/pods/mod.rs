@@ -101,4 +101,14 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn the_full_sums_of_sixteen_chips_stand_apart() {
+        let mut pod = open(&LAB.parse_params(&["chips=16"]).unwrap(), &Setup::default()).unwrap();
+        for at in [20, 30] {
+            pod.act(&Action::Seek(at)).unwrap();
+            let lines = pod.frame(Viewport::SMALLEST).lines;
+            assert!(lines.iter().all(|line| line.text().matches('=').count() <= 2));
+        }
+    }
 }

@@ -131,13 +131,13 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     let title = format!("One step on {} chips", format_count(chips));
     let basis = "Peaks and links are quoted. Assumed: all links are full, and nothing overlaps.";
     report
+        .figure(Table { caption: Caption::new(Source::Simulated, title), header, rows })
         .figure(Curves {
             caption: Caption::new(Source::Simulated, "The share of a step that goes on computing"),
             x: Axis::new("chips", Scale::Log2),
             y: Axis::new("%", Scale::Linear),
             series,
         })
-        .figure(Table { caption: Caption::new(Source::Simulated, title), header, rows })
         .figure(Figure::Picture(vec![Line::styled(basis, Style::DIM)]));
     Ok(report)
 }

@@ -76,6 +76,13 @@ fn values(state: &State) -> Vec<Line> {
                 (false, true) => (">", Style::ACCENT.reverse()),
                 (false, false) => (" ", Style::PLAIN),
             };
+            // With no gap, one sign heads a run of full sums, or they would read as an equation.
+            let goes_on = gap.is_empty() && index > 0 && cells[index - 1].parts == chips;
+            let mark = match mark {
+                "=" if goes_on && cells.iter().all(|cell| cell.parts == chips) => " ",
+                "=" if goes_on => ",",
+                mark => mark,
+            };
             line.push(&gap, Style::PLAIN);
             line.push(format!("{mark}{:2}", cell.value), style);
         }

@@ -85,6 +85,9 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     context.progress(0.4, "timing the dot product and vector add");
     let (dial, dot, add) = (dial.transpose()?, streams.dot()?, streams.vector_add()?);
     let rungs = if shows(show, "matmul") { time_rungs(&pool, context)? } else { Vec::new() };
+    // A busy moment can only lower the peak, so the better of two tries is nearer the truth.
+    context.progress(0.95, "measuring peak arithmetic again");
+    let peak = peak.max(chains::peak_gflops(threads, BUDGET)? * 1e9);
 
     let measured = Measured { threads, peak, sum, dot, add, dial, rungs };
     let mut report = measured.report(show);
@@ -155,6 +158,17 @@ impl Measured {
         if self.rungs.iter().any(|(_, speed)| speed.is_sampled()) {
             report.figure(Figure::Text("\\* timed on a part of the product".into()));
         }
+        let points = self.points(show);
+        let share = |point: &Point| point.rate / roof.ceiling(point.intensity);
+        let highest = points.iter().max_by(|a, b| share(a).total_cmp(&share(b)));
+        if let Some(point) = highest.filter(|point| share(point) > 1.005) {
+            report.warn(format!(
+                "At {:.0}% of its ceiling, {} shows that the roof is too low. The roof is measured \
+                 too, and the machine was slower at that moment. Run again when it is quiet.",
+                share(point) * 100.0,
+                point.name.trim_end_matches('*')
+            ));
+        }
         report
     }
 
@@ -190,7 +204,7 @@ mod tests {
         let streamed =
             |flops, bytes, ns| Streamed { work: Work { flops, bytes }, timing: timing(ns) };
         let tuned = rungs::Speed { gflops: 150.0, timing: timing(1.0), share: 1.0 };
-        let measured = Measured {
+        let mut measured = Measured {
             threads: 2,
             peak: 200e9,
             sum: streamed(2.0, 4.0, 0.25),
@@ -212,5 +226,9 @@ mod tests {
             assert!((metrics[name].as_number().unwrap() - value).abs() < 1e-9, "{name}");
         }
         assert!(metrics["naive_of_roof"].is_absent());
+
+        assert!(measured.report("all").warnings.is_empty());
+        measured.rungs[0].1.gflops = 280.0;
+        assert!(measured.report("all").warnings[0].starts_with("At 140% of its ceiling, tuned"));
     }
 }

@@ -186,6 +186,8 @@ pub fn too_large(plan: &Plan, viewport: Viewport) -> Vec<Line> {
     ];
     let width = viewport.width.min(WIDEST_PROSE);
     let spaced = |line| wrap(line, width).into_iter().chain([Line::default()]);
-    let sweep = Figure::from(summary::batches(plan)).lines(viewport);
-    paragraphs.iter().flat_map(spaced).chain(sweep).collect()
+    let mut lines: Vec<Line> = paragraphs.iter().flat_map(spaced).collect();
+    let room = Viewport { height: viewport.height.saturating_sub(lines.len()), ..viewport };
+    lines.extend(Figure::from(summary::batches(plan)).lines(room));
+    lines
 }

@@ -63,6 +63,43 @@ fn pages_and_reports_look_right_in_both_sets_of_glyphs() {
     }
 }
 
+fn chart(series: Vec<Series>, height: usize) -> String {
+    let figure = Figure::from(curves(Scale::Linear, Scale::Linear, series));
+    plain_text(&figure.lines(Viewport { height, ..Viewport::SMALLEST }), Glyphs::Unicode)
+}
+
+#[test]
+fn a_chart_grows_into_the_height_that_it_is_given() {
+    let rise = || vec![Series::line("rise", vec![(0.0, 0.0), (1.0, 12.0)])];
+    assert_eq!(
+        [5, 11, 14, 20].map(|height| chart(rise(), height).lines().count()),
+        [11, 11, 14, 17]
+    );
+}
+
+#[test]
+fn every_decade_is_labelled_though_the_rows_do_not_divide_evenly() {
+    let series = vec![Series::line("", vec![(0.0, 1.5), (1.0, 150.0)])];
+    let figure = Figure::from(curves(Scale::Linear, Scale::Log, series));
+    let text =
+        plain_text(&figure.lines(Viewport { height: 13, ..Viewport::SMALLEST }), Glyphs::Unicode);
+    assert!(text.contains(" 10 ┤") && text.contains(" 100 ┤"), "{text}");
+}
+
+#[test]
+fn series_that_coincide_all_keep_their_markers() {
+    let same = |name| Series::line(name, vec![(0.0, 1.0), (2.0, 2.0), (4.0, 3.0)]);
+    let text = chart(["a", "b", "c"].map(same).into(), 20);
+    assert_eq!(['●', '○', '▲'].map(|marker| text.matches(marker).count()), [4; 3], "{text}");
+}
+
+#[test]
+fn only_fractional_data_gets_fractional_ticks() {
+    let has_half =
+        |x| chart(vec![Series::line("", vec![(x, 6.0), (4.0, 60.0)])], 20).contains("1.5");
+    assert!(!has_half(1.0) && has_half(0.7));
+}
+
 #[test]
 fn tokens_of_different_kinds_get_different_styles() {
     let lines = highlight("@compute let x: f32 = 1.5; /* a\nb */", "wgsl");

@@ -44,6 +44,30 @@ impl Counters {
         ("flops", "floating-point operations"),
     ];
 
+    /// What a learner's verdict calls each of `NAMES`.
+    const WORDS: [&'static str; Self::NAMES.len()] = [
+        "load requests",
+        "sectors loaded",
+        "store requests",
+        "sectors stored",
+        "workgroup memory requests",
+        "bank passes",
+        "warp instructions",
+        "active lanes",
+        "divergent branches",
+        "barriers",
+        "atomic requests",
+        "atomics on buffers",
+        "atomic conflicts",
+        "floating-point operations",
+    ];
+
+    /// A counter's name as a short plural, such as "sectors loaded".
+    pub fn words(name: &str) -> &str {
+        let index = Self::NAMES.iter().position(|(known, _)| *known == name);
+        index.map_or(name, |index| Self::WORDS[index])
+    }
+
     /// From 0 to 1. With no instructions nothing was idle, so it is 1.
     pub fn active_lane_share(&self) -> f64 {
         match self.warp_instructions {

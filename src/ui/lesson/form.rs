@@ -20,7 +20,7 @@ pub struct Form {
     scroll: Scroll,
 }
 
-/// The words to cycle through, for a parameter that is not typed.
+/// The words to cycle through, for a parameter that has a fixed list.
 fn words(param: &Param) -> Option<Vec<&'static str>> {
     let words: &[&str] = match param.kind {
         Kind::Choice(words) => words,
@@ -28,6 +28,17 @@ fn words(param: &Param) -> Option<Vec<&'static str>> {
         _ => return None,
     };
     Some(words.iter().copied().chain(param.default.is_empty().then_some("")).collect())
+}
+
+/// The one word of the parameter's list that `typed` begins, in either case; otherwise `typed`.
+fn completed(param: &Param, typed: String) -> String {
+    let mut words = words(param).unwrap_or_default();
+    words.retain(|word| word.to_lowercase().starts_with(&typed.to_lowercase()));
+    match words[..] {
+        // 1 is not short for 16.
+        [word] if typed.starts_with(char::is_alphabetic) => word.to_owned(),
+        _ => typed,
+    }
 }
 
 impl Form {
@@ -52,7 +63,7 @@ impl Form {
             return keymap.show(Command::Restore, "restore");
         }
         let is_typed = words(self.fields[self.selected].0).is_none();
-        keymap.typing = if is_typed { Typing::Text } else { Typing::Off };
+        keymap.typing = if is_typed { Typing::Text } else { Typing::Word };
         keymap.show(Command::Confirm, "run");
         keymap.show(Command::Left, "change");
         keymap.show(Command::Right, "change");
@@ -119,7 +130,7 @@ impl Form {
     fn read(&mut self, step: &LabStep, params: &Params) -> Option<Params> {
         let mut values = params.values().clone();
         for (index, (param, field)) in self.fields.iter_mut().enumerate() {
-            match param.parse(&field.text()) {
+            match param.parse(&completed(param, field.text())) {
                 Ok(value) => values.insert(param.name.to_owned(), value),
                 Err(error) => {
                     *field = Field::selected(&field.text());
@@ -155,7 +166,7 @@ impl Form {
             match words(param) {
                 Some(_) => document.extend([name
                     .with("◂ ", Style::ACCENT)
-                    .with(field.text(), Style::SELECTED)
+                    .then(Line::styled(field.text(), Style::SELECTED).clipped(2 * FIELD_WIDTH))
                     .with(" ▸", Style::ACCENT)]),
                 None => document.field(
                     name,

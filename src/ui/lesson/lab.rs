@@ -8,7 +8,9 @@ use super::activity::{Activity, Flow, Visit};
 use super::form::Form;
 use super::parked::write_waiting;
 use super::prediction::PredictionSheet;
-use super::results::{Finished, goal_banner, write_goals, write_settings};
+use super::results::{
+    Finished, goal_banner, write_goals, write_outcome, write_prediction, write_settings,
+};
 use super::stage::{Stage, room_for_frames};
 use crate::course::{LabStep, StepRef};
 use crate::labs::{Params, Update};
@@ -195,11 +197,8 @@ impl LabActivity {
         }
     }
 
-    fn write_figures(&self, document: &mut Document) {
-        if let Some(report) = self.report().filter(|_| !self.figures_are_aside) {
-            document.gap();
-            document.extend(report.lines(document.figure_room()));
-        }
+    fn report_in_text(&self) -> Option<&Report> {
+        self.report().filter(|_| !self.figures_are_aside)
     }
 }
 
@@ -228,7 +227,12 @@ impl Activity for LabActivity {
                 }
             }
             (None, phase) => {
-                keymap.show(Command::Confirm, self.next_action(at, tutor).1);
+                let (action, label) = self.next_action(at, tutor);
+                keymap.show(Command::Confirm, label);
+                // What Enter does is not listed twice.
+                if keymap.is_labelled(label) {
+                    keymap.bind([action].into_iter().filter(|it| *it != Command::NextStep));
+                }
                 self.bind_edit(keymap);
                 match phase {
                     Phase::Staged { .. } => keymap.show(Command::SwitchPane, "lab"),
@@ -316,8 +320,11 @@ impl Activity for LabActivity {
         if self.finished.as_ref().is_none_or(|run| run.as_opened == run.report.metrics) {
             write_settings(document, &self.step, &self.params);
         }
-        if let Some(finished) = &self.finished {
-            finished.write_prediction(document, &self.step, at, tutor);
+        // The prediction was about the lesson's own settings, so other runs do not judge it.
+        let params = self.finished.as_ref().map_or(&self.params, |run| &run.params);
+        if *params == self.step.params && !matches!(self.phase, Phase::Running { .. }) {
+            let metrics = self.finished.as_ref().map(|run| &run.as_opened);
+            write_prediction(document, &self.step, tutor.record(at), metrics);
         }
         write_goals(document, &self.step, at, tutor);
         match (&self.phase, &self.finished) {
@@ -329,15 +336,15 @@ impl Activity for LabActivity {
                 document.gap();
                 document.extend([progress_bar(*share, 24)
                     .with(format!(" {:>3.0}%  {doing}", share * 100.0), Style::PLAIN)]);
-                self.write_figures(document);
+                write_outcome(document, start, self.report_in_text(), None);
             }
             (Phase::Failed(message), _) => {
                 document.gap();
                 document.literal(Line::styled("✗ ", Style::BAD.bold()), message, Style::PLAIN);
             }
             (_, Some(finished)) => {
-                self.write_figures(document);
-                finished.write_explanation(document, &self.step);
+                let explanation = finished.explanation(&self.step);
+                write_outcome(document, start, self.report_in_text(), explanation);
                 finished.write_comparison(document, &self.step);
             }
             (_, None) => {}
@@ -346,11 +353,8 @@ impl Activity for LabActivity {
     }
 
     fn pane(&mut self, room: Viewport, is_split: bool, at: StepRef, tutor: &Tutor) -> Option<Page> {
-        let figures = self
-            .report()
-            .filter(|_| is_split)
-            .map(|report| report.lines(room))
-            .filter(|lines| lines.len() <= room.height);
+        let figures =
+            self.report().filter(|_| is_split).and_then(|report| report.lines_within(room));
         self.figures_are_aside = figures.is_some();
         if let Some(form) = &mut self.form {
             let mut document = Document::new(room);

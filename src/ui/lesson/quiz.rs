@@ -208,15 +208,18 @@ impl Activity for QuizActivity {
             "" => String::new(),
             given => format!("{}: ", Line::from(given).clipped(16).text()),
         };
-        let marker = match feedback.correct {
-            true if document.is_plain() => format!("{given}Right. ").into(),
-            false if document.is_plain() => format!("{given}Not yet. ").into(),
-            true => Line::styled(format!("✓ {given}Right. "), Style::GOOD.bold()),
-            false => Line::styled(format!("✗ {given}Not yet. "), Style::BAD.bold()),
+        let verdict = match feedback.correct {
+            true if document.is_plain() => format!("{given}Right.").into(),
+            false if document.is_plain() => format!("{given}Not yet.").into(),
+            true => Line::styled(format!("✓ {given}Right."), Style::GOOD.bold()),
+            false => Line::styled(format!("✗ {given}Not yet."), Style::BAD.bold()),
         };
         document.gap();
         let feedback_start = document.row();
-        document.item(marker, &feedback.why, Style::PLAIN);
+        document.extend([verdict]);
+        if !feedback.why.is_empty() {
+            document.item(Line::from("  "), &feedback.why, Style::PLAIN);
+        }
         let all_fits = document.row() - start <= document.viewport.height;
         document.focus_from(if all_fits { start } else { feedback_start });
     }

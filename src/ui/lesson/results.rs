@@ -2,11 +2,14 @@
 
 use crate::course::{Goal, LabStep, StepRef};
 use crate::labs::Params;
-use crate::progress::Run;
+use crate::progress::{Run, StepRecord};
 use crate::report::{Line, Report, Style, Value, Values, format_number, grid};
 use crate::tutor::{Tutor, judge_prediction};
 use crate::ui::document::Document;
 use crate::ui::marks::sentence;
+
+/// A chart squeezed into fewer rows loses its shape, so it runs on to the next page instead.
+const LOWEST_CHART: usize = 13;
 
 pub struct Finished {
     pub params: Params,
@@ -64,44 +67,39 @@ pub fn goal_banner(
     Some(if lines.next().is_some() { first.with(" …", Style::DIM) } else { first })
 }
 
-impl Finished {
-    /// The prediction was about the lesson's own settings, so other runs do not judge it.
-    pub fn write_prediction(
-        &self,
-        document: &mut Document,
-        step: &LabStep,
-        at: StepRef,
-        tutor: &Tutor,
-    ) {
-        let (Some(prediction), Some(guess)) = (&step.prediction, &tutor.record(at).prediction)
-        else {
-            return;
-        };
-        if self.params != step.params {
-            return;
+/// The learner's guess, beside this visit's `metrics` or else those that settled it earlier.
+pub fn write_prediction(
+    document: &mut Document,
+    step: &LabStep,
+    record: &StepRecord,
+    metrics: Option<&Values>,
+) {
+    let (Some(prediction), Some(guess)) = (&step.prediction, &record.prediction) else { return };
+    let Some(metrics) = metrics.or(record.prediction_result.as_ref()) else {
+        return document.item(label("You said"), guess, Style::PLAIN);
+    };
+    let foresight = judge_prediction(prediction, guess, metrics, step.params.values());
+    let verdict = match foresight.came_true {
+        Some(true) if document.is_plain() => "Right. The result: ".into(),
+        Some(false) if document.is_plain() => "Not so. The result: ".into(),
+        Some(true) => Line::styled("✓ Result ", Style::GOOD.bold()),
+        Some(false) => Line::styled("✗ Result ", Style::BAD.bold()),
+        None => label("Result"),
+    };
+    let (shown, metric) = (&foresight.result, prediction.metric);
+    let result = match &foresight.outcome {
+        Some(outcome) if foresight.outcome_gives_result() => outcome.clone(),
+        Some(outcome) if metric.unit.is_empty() => {
+            format!("{outcome} ({}: **{shown}**)", metric.help)
         }
-        let foresight = judge_prediction(prediction, guess, &self.as_opened, self.params.values());
-        let verdict = match foresight.came_true {
-            Some(true) if document.is_plain() => "Right. The result: ".into(),
-            Some(false) if document.is_plain() => "Not so. The result: ".into(),
-            Some(true) => Line::styled("✓ Result ", Style::GOOD.bold()),
-            Some(false) => Line::styled("✗ Result ", Style::BAD.bold()),
-            None => label("Result"),
-        };
-        let result = match &foresight.outcome {
-            Some(outcome) if outcome.contains(&foresight.result) => outcome.clone(),
-            Some(outcome) => format!("{outcome} (**{}**)", foresight.result),
-            None => format!(
-                "**{}** ({}). {}",
-                foresight.result,
-                prediction.metric.help,
-                sentence(&foresight.remark)
-            ),
-        };
-        document.item(label("You said"), &foresight.predicted, Style::PLAIN);
-        document.item(verdict, &result, Style::PLAIN);
-    }
+        Some(outcome) => format!("{outcome} (**{shown}**)"),
+        None => format!("**{shown}** ({}). {}", metric.help, sentence(&foresight.remark)),
+    };
+    document.item(label("You said"), &foresight.predicted, Style::PLAIN);
+    document.item(verdict, &result, Style::PLAIN);
+}
 
+impl Finished {
     pub fn write_comparison(&self, document: &mut Document, step: &LabStep) {
         let Some(previous) = &self.previous else { return };
         let value = |values: &Values, name: &str| values.get(name).cloned().unwrap_or_default();
@@ -138,12 +136,38 @@ impl Finished {
         }
     }
 
-    pub fn write_explanation(&self, document: &mut Document, step: &LabStep) {
-        if let Some(text) = step.explain(&self.report.metrics, self.params.values()) {
-            document.gap();
-            document.markdown(&text);
-        }
+    pub fn explanation(&self, step: &LabStep) -> Option<String> {
+        step.explain(&self.report.metrics, self.params.values())
     }
+}
+
+/// The figures and what they mean, for a screen that begins at row `top`. The explanation goes
+/// first if the figures would push it out of sight.
+pub fn write_outcome(
+    document: &mut Document,
+    top: usize,
+    report: Option<&Report>,
+    explanation: Option<String>,
+) {
+    let viewport = document.viewport;
+    let mut words = Document::new(viewport);
+    words.markdown(&explanation.unwrap_or_default());
+    let words = Some(words.into_lines()).filter(|lines| !lines.is_empty());
+    let taken = document.row() - top
+        + usize::from(document.row() > top)
+        + words.as_ref().map_or(0, |lines| lines.len() + 1);
+    let room = viewport.height.saturating_sub(taken);
+    let mut figure_room = document.figure_room();
+    if room >= LOWEST_CHART {
+        figure_room.height = figure_room.height.min(room);
+    }
+    let mut blocks = report.map(|it| it.blocks(figure_room)).unwrap_or_default();
+    let all_fits =
+        blocks.iter().map(|block| block.len() + 1).sum::<usize>() <= room.saturating_add(1);
+    if let Some(words) = words {
+        blocks.insert(if all_fits { blocks.len() } else { 0 }, words);
+    }
+    blocks.into_iter().for_each(|block| document.figure(block));
 }
 
 fn change(before: &Value, now: &Value) -> String {

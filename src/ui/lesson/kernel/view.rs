@@ -6,6 +6,7 @@ use super::{Cover, Focus, KernelActivity};
 use crate::course::StepRef;
 use crate::grade::{Drawing, Verdict};
 use crate::report::{Figure, Line, Report, Style, Viewport, format_number};
+use crate::sim::warp::Counters;
 use crate::tutor::Tutor;
 use crate::ui::document::{Document, is_plain};
 use crate::ui::editor::Margin;
@@ -86,7 +87,9 @@ impl KernelActivity {
                 (Some(_), _) if self.grade().is_none() => {
                     "Last check, before your edits".to_owned()
                 }
-                (_, Some(counter)) => format!("Check · beside each line, its {counter}"),
+                (_, Some(counter)) => {
+                    format!("Check · beside each line, its {}", Counters::words(counter))
+                }
                 _ => "Check".to_owned(),
             }
         } else {
