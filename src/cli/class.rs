@@ -67,7 +67,7 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
         (_, true) => output.json(&results::json(&class))?,
         _ => output.lines(&table(&class, output.viewport.width))?,
     }
-    Ok(Finding::Fine)
+    Ok(if class.has_unusable_homework() { Finding::Wrong } else { Finding::Fine })
 }
 
 fn open(options: &Options, arguments: &Arguments) -> Result<Class> {

@@ -25,6 +25,7 @@ pub use export::{Export, SavedDraft};
 pub use history::{Run, StepRecord};
 pub use settings::{Settings, replace_file};
 pub use transfer::Imported;
+pub use writer::FOLDER_ADVICE;
 
 use event::Event;
 use history::History;

@@ -15,6 +15,9 @@ use super::reader::{OPEN_ENDING, journal_files};
 /// With more files than this, compact now: runs that are always killed never get to close.
 const CROWDED: usize = 8;
 
+/// Ends the warning that progress cannot be saved.
+pub const FOLDER_ADVICE: &str = " --data-dir chooses another folder.";
+
 pub(super) struct Writer {
     folder: PathBuf,
     /// Every line of this run, so that all can be saved once a full disk has room again.
@@ -71,7 +74,7 @@ impl Writer {
         if !std::mem::replace(&mut self.has_warned, true) {
             warnings.once(format!(
                 "Cannot save progress in {}: {error}. You can carry on, but it may be lost when \
-                 you quit. --data-dir chooses another folder.",
+                 you quit.{FOLDER_ADVICE}",
                 self.folder.display()
             ));
         }

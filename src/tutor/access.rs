@@ -1,5 +1,7 @@
 //! How much of the machine a learner may see and use.
 
+use crate::progress::FOLDER_ADVICE;
+
 /// The one switch between someone's own tutor and a seat on someone else's machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Access {
@@ -15,11 +17,11 @@ impl Access {
     }
 
     /// A warning or an error as this learner may read it. Those from the system or a driver can
-    /// name any file, so paths are found by their look.
+    /// name any file, so paths are found by their look. A seat has no command line to be advised on.
     pub fn screen(self, message: &str) -> String {
         match self {
             Access::Full => message.to_owned(),
-            Access::Confined => without_paths(message),
+            Access::Confined => without_paths(&message.replace(FOLDER_ADVICE, "")),
         }
     }
 }

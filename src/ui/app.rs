@@ -210,6 +210,7 @@ impl App {
         if let Some(seat) = &mut self.seat {
             let at = if let Screen::Lesson(view) = &self.screen { Some(view.at()) } else { None };
             news.extend(seat.advance(at, &self.tutor));
+            self.notices.retain(|(_, text)| !seat.has_outdated(text));
         }
         for item in news {
             match item {

@@ -68,3 +68,17 @@ fn a_script_can_post_and_reset_and_mistakes_are_explained() {
     assert_eq!(Board::read(room.folder()).unwrap().posts.len(), 2);
     assert!(text(&instructor.run(&["class", "--csv"]).stdout).starts_with("learner,lesson,step,"));
 }
+
+#[test]
+fn unusable_homework_fails_the_command_and_the_rest_is_still_reported() {
+    let instructor = Learner::new();
+    instructor.write("homework/ada.json", instructor.run(&["progress", "export"]).stdout);
+    assert!(instructor.run(&["class", "--from", "homework"]).status.success());
+    instructor.write("homework/boris.json", "{");
+    for format in [&[][..], &["--json"], &["--no-names"]] {
+        let output = instructor.run(&[&["class", "--from", "homework"], format].concat());
+        assert_eq!(output.status.code(), Some(1));
+        assert!(text(&output.stderr).contains("boris.json"));
+        assert!(["ada", "learner "].iter().any(|name| text(&output.stdout).contains(name)));
+    }
+}

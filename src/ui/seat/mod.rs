@@ -14,6 +14,8 @@ use crate::tutor::Tutor;
 use crate::workshop::attendance::Attendance;
 use crate::workshop::board::{Note, Post};
 
+const HAND_IS_UP: &str = "Your hand is up. The instructor can see where you are; carry on.";
+
 /// A page that covers the tutor until it is answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cover {
@@ -145,6 +147,11 @@ impl Seat {
         self.attendance.as_ref().is_some_and(Attendance::has_hand_up)
     }
 
+    /// A notice stays until the next key, and the instructor may lower a hand before that.
+    pub(super) fn has_outdated(&self, notice: &str) -> bool {
+        notice == HAND_IS_UP && !self.has_hand_up()
+    }
+
     pub(super) fn takes(&self, command: &Command) -> bool {
         self.is_covering() || matches!(command, Command::Hand | Command::Posts)
     }
@@ -158,8 +165,7 @@ impl Seat {
         match command {
             Command::Hand => {
                 self.attendance.as_ref()?.toggle_hand();
-                let raised = "Your hand is up. The instructor can see where you are; carry on.";
-                return self.has_hand_up().then_some(Outcome::Tell(raised));
+                return self.has_hand_up().then_some(Outcome::Tell(HAND_IS_UP));
             }
             Command::Posts => {
                 self.cover_with(Cover::Posts);

@@ -129,6 +129,24 @@ fn a_post_waits_in_the_header_without_taking_keys() {
 }
 
 #[test]
+fn a_hand_that_the_instructor_lowers_leaves_the_screen_without_a_key() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut app = sit(dir.path(), "read", false);
+    assert!(press(&mut app, "!").contains("Your hand is up"));
+    Board::post(dir.path(), Some("ada"), Note::LowerHand).unwrap();
+    wait_until(&mut app, |screen| !screen.contains("HAND UP"));
+    assert!(!press(&mut app, "").contains("Your hand is up"));
+}
+
+#[test]
+fn a_seat_that_cannot_save_is_offered_no_flag() {
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("progress"), "in the way").unwrap();
+    let screen = press(&mut sit(dir.path(), "read", false), "");
+    assert!(screen.contains("Cannot save progress") && !screen.contains("--data"), "{screen}");
+}
+
+#[test]
 fn a_storm_of_keys_and_sizes_never_panics_or_overflows() {
     let dir = tempfile::tempdir().unwrap();
     Board::post(dir.path(), None, Note::Message { text: "世界".repeat(150) }).unwrap();

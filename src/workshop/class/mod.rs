@@ -102,6 +102,10 @@ impl Class {
         Ok(())
     }
 
+    pub fn has_unusable_homework(&self) -> bool {
+        !self.source.is_live() && self.learners.iter().any(|learner| !learner.is_readable)
+    }
+
     /// Everyone whose work could be read, in order of the names that they are shown by.
     pub fn roll(&self) -> Vec<usize> {
         let mut roll: Vec<usize> =

@@ -1,5 +1,6 @@
 //! A room, as attendees and the instructor meet it.
 
+mod instructor;
 mod logins;
 mod openssh;
 mod seats;
