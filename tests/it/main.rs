@@ -24,9 +24,11 @@ mod progress;
 mod queue;
 #[cfg(unix)]
 mod seat;
+#[cfg(unix)]
 mod serve;
 mod services;
 mod study;
+mod stored;
 mod support;
 #[cfg(unix)]
 mod terminal;
