@@ -1,17 +1,25 @@
 //! Screens as a learner sees them, on a small course of their own.
 
+mod fit;
+mod storm;
+
 use super::*;
+use crate::course::{Course, StepRef};
 use crate::labs::Setup;
 use crate::report::{Glyphs, plain_text};
-use crate::tutor::Status;
 use crate::tutor::tests::sample_tutor;
+use crate::tutor::{Status, Tutor};
+
+fn app_for(tutor: Tutor, glyphs: Glyphs) -> App {
+    App::new(tutor, Launcher::new("no-worker".into(), Setup::default()), glyphs)
+}
+
+fn every_step(course: &Course) -> Vec<StepRef> {
+    course.track("full").unwrap().steps.clone()
+}
 
 pub(super) fn app_at(step: &str) -> App {
-    let mut app = App::new(
-        sample_tutor(),
-        Launcher::new("no-worker".into(), Setup::default()),
-        Glyphs::Unicode,
-    );
+    let mut app = app_for(sample_tutor(), Glyphs::Unicode);
     if !step.is_empty() {
         app.open(app.tutor.course.find(&format!("sample/{step}")).unwrap());
     }
@@ -175,41 +183,4 @@ fn pasted_text_never_acts_as_commands() {
     let before = press(&mut app, "");
     assert_eq!(app.handle(Input::Paste("]]q\n".to_owned())), None);
     assert_eq!(press(&mut app, ""), before);
-}
-
-#[test]
-fn a_storm_of_keys_and_sizes_never_panics_or_overflows() {
-    let named = [
-        Key::Enter,
-        Key::Enter,
-        Key::Enter,
-        Key::Esc,
-        Key::Tab,
-        Key::Up,
-        Key::Down,
-        Key::Left,
-        Key::Right,
-        Key::Backspace,
-        Key::End,
-    ];
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut app = app_at("");
-    let mut size = (80, 24);
-    for _ in 0..20_000 {
-        let input = match random.u8(..20) {
-            0 => Input::Paste("1\u{1b}[2J 世界\n".to_owned()),
-            1..10 => Input::Key(random.choice(named).unwrap()),
-            _ => Input::Key(Key::Char(
-                random
-                    .choice("123 []ehsrgGbjk?:+-.af/wnNpo".chars().collect::<Vec<char>>())
-                    .unwrap(),
-            )),
-        };
-        app.handle(input);
-        if random.u8(..50) == 0 {
-            size = (random.usize(1..200), random.usize(1..60));
-            app.resize(size);
-        }
-        assert!(app.draw().lines.iter().all(|line| line.width() <= size.0));
-    }
 }

@@ -27,8 +27,8 @@ mod seat;
 #[cfg(unix)]
 mod serve;
 mod services;
-mod study;
 mod stored;
+mod study;
 mod support;
 #[cfg(unix)]
 mod terminal;

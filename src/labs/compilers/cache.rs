@@ -105,9 +105,8 @@ impl Stream {
         let recent = calls[calls.len().saturating_sub(room)..].iter().map(mark).collect();
         let shapes = calls.iter().rev().filter(|call| call.compiled).map(|call| call.shape);
         let shapes: Vec<String> = shapes.map(|shape| shape.to_string()).collect();
-        let cache = label("cache")
-            .with(format!("{} kept: ", shapes.len()), Style::STRONG)
-            .with(shapes.join(" "), Style::PLAIN);
+        let cache = label("cache").with(format!("{} kept:", shapes.len()), Style::STRONG);
+        let cache = with_as_many_as_fit(cache, &shapes, width);
 
         let (mut bar, mut legend) = (label("time"), label(""));
         let (mut elapsed, mut drawn) = (0.0, 0);
@@ -123,6 +122,21 @@ impl Stream {
         let lines = [Line::default(), heading, label("calls").then(recent), cache, bar, legend];
         lines.map(|line| line.clipped(width)).into()
     }
+}
+
+/// Whole shapes, newest first, and a count of those that there is no room for.
+fn with_as_many_as_fit(mut line: Line, shapes: &[String], width: usize) -> Line {
+    let rest = |shown: usize| match shapes.len() - shown {
+        0 => String::new(),
+        older => format!(" and {older} older"),
+    };
+    for (shown, shape) in shapes.iter().enumerate() {
+        if line.width() + 1 + shape.len() + rest(shown + 1).len() > width {
+            return line.with(rest(shown), Style::DIM);
+        }
+        line.push(format!(" {shape}"), Style::PLAIN);
+    }
+    line
 }
 
 impl Interactive for Stream {

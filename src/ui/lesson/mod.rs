@@ -286,13 +286,19 @@ impl LessonView {
         }
         let number = steps.iter().take_while(|at| **at != self.at).count() + 1;
         let lesson = &tutor.course.lessons[self.at.lesson];
+        let title = Line::styled(&lesson.title, Style::ACCENT)
+            .with(" › ", Style::DIM)
+            .with(&tutor.step(self.at).title, Style::STRONG);
+        let count = format!(" {number}/{}", steps.len());
+        // The count says most of what the dots do, so they give way to a long title.
+        if title.width() + place.width() + count.len() >= room.width {
+            place = Line::default();
+        }
         Page {
-            title: Line::styled(&lesson.title, Style::ACCENT)
-                .with(" › ", Style::DIM)
-                .with(&tutor.step(self.at).title, Style::STRONG),
+            title,
             place: match is_plain(room) {
                 true => format!("step {number} of {}", steps.len()).into(),
-                false => place.with(format!(" {number}/{}", steps.len()), Style::DIM),
+                false => place.with(count, Style::DIM),
             },
             ..Page::default()
         }

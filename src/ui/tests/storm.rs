@@ -1,0 +1,193 @@
+//! Seeded keys, pastes and resizes, over the whole course. The keys are drawn from those that the
+//! open screen binds, so a new screen or control is reached without being listed here.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+
+use super::{app_for, every_step};
+use crate::course::{Course, StepKind, StepRef};
+use crate::labs::Place;
+use crate::report::Glyphs;
+use crate::tutor::Tutor;
+use crate::ui::keys::{Command, Typing};
+use crate::ui::page::body_room;
+use crate::ui::{App, Input, Key};
+
+const EDITING_KEYS: [Key; 13] = {
+    use Key::*;
+    [Enter, Tab, BackTab, Backspace, Delete, Up, Down, Left, Right, Home, End, PageUp, PageDown]
+};
+const PASTES: &str = "0|1|2|3|7|33|64|-1|0.5|1e308|1e-320|nan|inf|18446744073709551615|4 KiB||\
+    0,1|2,3,4|3x0|TTN|a[::-1]|a.T|é\u{301}\t世界|1\u{1b}[2J\r\n}\n\u{202e}\0";
+
+struct Storm {
+    app: App,
+    random: Rng,
+    size: (usize, usize),
+    /// What has been done since a step was last opened, for the message after a panic.
+    trail: Vec<String>,
+    /// The kinds of command that have been sent, and of field that have been typed in.
+    reached: BTreeSet<String>,
+    panics: Vec<String>,
+}
+
+impl Storm {
+    /// `HWTUTOR_SEED=N` makes another one.
+    fn new() -> Storm {
+        let seed = std::env::var("HWTUTOR_SEED").map_or(1, |seed| seed.parse().unwrap());
+        Storm {
+            app: app_for(Tutor::new(Course::builtin().course, None), Glyphs::Unicode),
+            random: Rng::with_seed(seed),
+            size: (80, 24),
+            trail: Vec::new(),
+            reached: BTreeSet::new(),
+            panics: Vec::new(),
+        }
+    }
+
+    fn steps(&self, is_wanted: impl Fn(&StepKind) -> bool) -> Vec<StepRef> {
+        let course = &self.app.tutor.course;
+        every_step(course).into_iter().filter(|at| is_wanted(&course.step(*at).kind)).collect()
+    }
+
+    /// Opens a step and presses the first of `starts` that it binds. The storm then stays on the
+    /// step, unless it `roams`.
+    fn strike(&mut self, at: StepRef, starts: &[Command], gusts: usize, roams: bool) {
+        self.app.draw_with(self.random.choice([Glyphs::Unicode, Glyphs::Ascii]).unwrap());
+        self.resize((80, 24));
+        self.trail.clear();
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            // Whatever the last storm left on top would hide the step.
+            (0..2).for_each(|_| drop(self.app.handle(Input::Key(Key::Esc))));
+            self.app.open(at);
+            self.app.draw();
+            if let Some(key) = starts.iter().find_map(|start| self.app.keymap().key_of(start)) {
+                self.send(Input::Key(key));
+            }
+            (0..gusts).for_each(|_| self.gust(roams));
+        }));
+        if outcome.is_err() {
+            self.panics.push(format!("{}: {}", self.app.tutor.key(at), self.trail.join(", ")));
+            self.app.open(StepRef::default());
+        }
+    }
+
+    fn gust(&mut self, roams: bool) {
+        let typing = self.app.keymap().typing;
+        // Hardly a key works in a tiny window, so it does not last.
+        let is_tiny = body_room(self.size.0, self.size.1, Glyphs::Unicode).is_none();
+        match self.random.u8(..20) {
+            roll if is_tiny && roll >= 10 => self.resize((80, 24)),
+            0 => {
+                let size = match self.random.u8(..4) {
+                    0 => (self.random.usize(1..80), self.random.usize(1..24)),
+                    1 => (self.random.usize(40..80), self.random.usize(12..24)),
+                    _ => (self.random.usize(80..250), self.random.usize(24..70)),
+                };
+                self.resize(size);
+            }
+            1 => self.app.advance(Instant::now() + Duration::from_secs(5)),
+            2 => self.paste(),
+            3..9 if typing == Typing::Code => {
+                let key = self.random.choice(EDITING_KEYS).unwrap();
+                self.send(Input::Key(key));
+            }
+            3..9 if typing != Typing::Off => {
+                self.send(Input::Key(Key::Ctrl('u')));
+                self.paste();
+                self.send(Input::Key(Key::Enter));
+            }
+            _ => {
+                let key = self.choose_key(roams);
+                self.send(Input::Key(key));
+            }
+        }
+        let (width, height) = self.size;
+        let picture = self.app.draw();
+        assert!(picture.lines.iter().all(|line| line.width() <= width));
+        assert!(picture.cursor.is_none_or(|(x, y)| x < width && y < height));
+    }
+
+    fn choose_key(&mut self, roams: bool) -> Key {
+        let keymap = self.app.keymap();
+        let can_leave = keymap.key_of(&Command::PreviousStep).is_some();
+        let keys = (' '..='~').map(Key::Char).chain(('a'..='z').map(Key::Ctrl));
+        let mut keys: Vec<Key> = keys.chain(EDITING_KEYS).chain([Key::Esc]).collect();
+        self.random.shuffle(&mut keys);
+        let is_wanted = |key: &Key| match keymap.resolve(*key) {
+            None | Some(Command::Quit | Command::Suspend | Command::Repaint) => false,
+            Some(Command::Back | Command::NextStep | Command::PreviousStep) => roams || !can_leave,
+            Some(Command::Continue | Command::Search | Command::Glossary) => roams,
+            // Letters would otherwise crowd out the commands of a screen that takes text.
+            Some(Command::Type(_)) => self.random.u8(..10) == 0,
+            Some(_) => true,
+        };
+        keys.into_iter().find(is_wanted).unwrap_or(Key::Enter)
+    }
+
+    fn paste(&mut self) {
+        let text = self.random.choice(Vec::from_iter(PASTES.split('|'))).unwrap();
+        let copies = if self.random.u8(..20) == 0 { 100 } else { 1 };
+        self.send(Input::Paste(text.repeat(copies)));
+    }
+
+    fn resize(&mut self, size: (usize, usize)) {
+        self.trail.push(format!("{size:?}"));
+        self.size = size;
+        self.app.resize(size);
+        self.app.advance(Instant::now());
+    }
+
+    fn send(&mut self, input: Input) {
+        let keymap = self.app.keymap();
+        let command = match &input {
+            Input::Key(key) => keymap.resolve(*key).map(|it| format!("{it:?}")).unwrap_or_default(),
+            Input::Paste(_) => format!("Paste in {:?}", keymap.typing),
+        };
+        self.reached.extend(command.split('(').next().map(str::to_owned));
+        self.trail.push(format!("{input:?}"));
+        self.app.handle(input);
+    }
+
+    fn assert_survived(&self, kinds: &[&str]) {
+        assert!(self.panics.is_empty(), "panics at\n{}", self.panics.join("\n"));
+        for kind in kinds {
+            assert!(self.reached.contains(*kind), "no {kind} in {:?}", self.reached);
+        }
+    }
+}
+
+#[test]
+fn every_step_and_the_screens_around_it_survive() {
+    let mut storm = Storm::new();
+    for at in storm.steps(|_| true) {
+        storm.strike(at, &[], 12, true);
+    }
+    for at in storm.steps(|_| true).into_iter().step_by(40) {
+        storm.strike(at, &[Command::Back], 150, true);
+    }
+    storm.assert_survived(&["Search", "Glossary", "Playground"]);
+    storm.assert_survived(&["Track", "Help", "Hint", "Toggle", "Pick", "Paste in NumberStart"]);
+}
+
+#[test]
+fn every_kernel_editor_survives() {
+    let mut storm = Storm::new();
+    for at in storm.steps(|kind| matches!(kind, StepKind::Kernel(_))) {
+        storm.strike(at, &[Command::SwitchPane], 80, false);
+    }
+    storm.assert_survived(&["Paste in Code", "Undo", "Redo", "PutLines", "Syntax", "Reset"]);
+}
+
+#[test]
+fn every_lab_in_this_process_survives() {
+    let mut storm = Storm::new();
+    let is_local = |kind: &_| matches!(kind, StepKind::Lab(it) if it.lab.place == Place::Screen);
+    for at in storm.steps(is_local) {
+        storm.strike(at, &[Command::SkipPrediction, Command::Run], 70, false);
+    }
+    storm.assert_survived(&["Control", "Play", "GoTo", "StepBack", "Restore", "Paste in Text"]);
+}
