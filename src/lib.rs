@@ -30,6 +30,8 @@ pub mod services;
 
 pub mod sim;
 
+mod sync;
+
 pub mod tutor;
 
 pub mod ui;

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{Finding, Options};
 use crate::progress::{Export, replace_file};
-use crate::report::{Line, format_count};
+use crate::report::{Line, counted};
 use crate::tutor::Tutor;
 
 #[derive(Subcommand)]
@@ -70,10 +70,6 @@ fn tell(options: &Options, lines: &[String], json: serde_json::Value) -> Result<
         true => options.output().json(&json),
         false => options.output().lines(&lines.iter().cloned().map(Line::from).collect::<Vec<_>>()),
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", format_count(count), if count == 1 { "" } else { "s" })
 }
 
 fn saved(options: &Options) -> Result<Export> {

@@ -44,13 +44,6 @@ impl Course {
         Ok(&self.tracks[position(id, known, "no track is called")?])
     }
 
-    /// A lesson that the track takes only part of counts in proportion to its steps.
-    pub fn minutes(&self, track: &Track) -> u32 {
-        let lessons = track.steps.iter().map(|at| &self.lessons[at.lesson]);
-        let minutes = lessons.map(|lesson| f64::from(lesson.minutes) / lesson.steps.len() as f64);
-        minutes.sum::<f64>().round() as u32
-    }
-
     /// `lesson/step`, as `find` reads it.
     pub fn full_id(&self, at: StepRef) -> String {
         format!("{}/{}", self.lessons[at.lesson].id, self.step(at).id)

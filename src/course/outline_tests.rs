@@ -7,7 +7,6 @@ use proptest::prelude::*;
 use super::folder::Folder;
 use super::load::assemble;
 use super::{Course, Loaded};
-use crate::tutor::{Status, Tutor};
 
 const BASE: &str = "format = 1
 id = 'base'
@@ -174,32 +173,6 @@ word = [{ term = 'Wave', meaning = 'New.', lesson = 'm' }, { term = 'wave', mean
     let expected =
         [("lane", 0, "New.", None), ("warp", 0, "Old.", None), ("Wave", 0, "New.", Some("m"))];
     assert_eq!(words, expected);
-}
-
-#[test]
-fn progress_follows_ids_through_every_edit() {
-    let data = tempfile::tempdir().unwrap();
-    let open = |course_id: &str, lesson: &str| {
-        let outline = format!("format = 1\nid = '{course_id}'\ntitle = 'Mine'");
-        let course = sound(added(&[("course.toml", &outline), ("m.toml", lesson)]));
-        Tutor::new(course, Some(data.path().to_owned()))
-    };
-    let status = |tutor: &Tutor, place| tutor.status(tutor.course.find(place).unwrap());
-    let original = lesson("m", &["x", "y", "z"]);
-    let mut tutor = open("mine", &original);
-    for place in ["a/x", "m/x", "m/y", "m/z"] {
-        tutor.pass(tutor.course.find(place).unwrap());
-    }
-    drop(tutor);
-    let mut tutor = open("mine", &lesson("m", &["y title = 'Reworded'", "w", "x"]));
-    let statuses = ["m/x", "m/y", "m/w"].map(|place| status(&tutor, place));
-    assert_eq!(statuses, [Status::Done, Status::Updated, Status::New]);
-    // Saving something makes it compact the log while `z` is away.
-    tutor.pass(tutor.course.find("m/w").unwrap());
-    drop(tutor);
-    assert_eq!(status(&open("mine", &original), "m/z"), Status::Done);
-    let other = open("theirs", &original);
-    assert_eq!(["a/x", "m/x"].map(|place| status(&other, place)), [Status::Done, Status::New]);
 }
 
 proptest! {

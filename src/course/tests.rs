@@ -195,8 +195,7 @@ fn a_broken_lesson_reports_everything_and_spares_the_others() {
 #[test]
 fn tracks_take_ranges_and_must_include_what_their_steps_need() {
     let course = with_track("['cache/first-guess..size']").course;
-    assert_eq!(course.minutes(course.track("short").unwrap()), 6);
-    assert_eq!(course.minutes(course.track("full").unwrap()), 9);
+    assert_eq!(["short", "full"].map(|id| course.track(id).unwrap().steps.len()), [2, 3]);
     assert_eq!(
         brief(&with_track("['cache/size']")),
         ["7: `cache/size` needs `cache/first-guess`, which this track omits. \

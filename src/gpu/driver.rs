@@ -1,12 +1,13 @@
 //! Loading the drivers, once per process, and keeping the devices that they give.
 
 use std::panic::catch_unwind;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use anyhow::{Result, anyhow};
 
 use super::adapter::{Adapter, is_switched_off, matching};
 use super::device::Device;
+use crate::sync::lock;
 
 /// Best first. `None` if a driver panicked while it was asked.
 static FOUND: LazyLock<Option<Vec<(Adapter, wgpu::Adapter)>>> =
@@ -38,7 +39,7 @@ pub fn open(wanted: Option<&str>) -> Result<Opened> {
         opened.failures.push("A graphics driver failed while listing its adapters.".to_owned());
         return Ok(opened);
     };
-    let mut devices = DEVICES.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut devices = lock(&DEVICES);
     devices.retain(|(_, device)| !device.is_lost());
     for index in matching(&adapters(), wanted)? {
         if let Some((_, device)) = devices.iter().find(|(kept, _)| *kept == index) {

@@ -1,6 +1,6 @@
 //! The answer key: what the solution declares and produces, worked out once for each exercise.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -10,6 +10,7 @@ use super::likeness::Behaviour;
 use super::{Drawing, Exercise, Mismatch, Picture};
 use crate::kernel::{Buffers, Kernel, Launch, Scalar};
 use crate::sim::warp::{self, Outcome};
+use crate::sync::lock;
 
 pub(super) struct Key {
     pub exercise: Exercise,
@@ -24,7 +25,7 @@ impl Key {
     /// A learner checks one exercise many times in a row, so the last key is kept.
     pub fn of(exercise: &Exercise) -> Result<Arc<Key>> {
         static LAST: Mutex<Option<Arc<Key>>> = Mutex::new(None);
-        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = || lock(&LAST);
         if let Some(key) = last().clone().filter(|key| key.exercise == *exercise) {
             return Ok(key);
         }

@@ -5,7 +5,9 @@
 mod advice;
 mod comments;
 mod constants;
+mod dialect;
 mod dispatch;
+mod encoding;
 mod invalid;
 mod launch;
 mod layout;
@@ -13,7 +15,6 @@ mod limits;
 mod mutants;
 mod parse;
 mod scalar;
-mod source;
 mod spec;
 #[cfg(test)]
 mod tests;
@@ -21,11 +22,11 @@ mod tokens;
 
 pub use comments::{parse_constant, parse_extent};
 pub use dispatch::Dispatch;
+pub use encoding::{decode, decode_text, read_bytes};
 pub use invalid::Invalid;
 pub use launch::{Buffers, Launch, Pass, Prepared, Size};
 pub use limits::*;
 pub use mutants::{Mutant, Mutation, mutants};
 pub use parse::{Binding, Kernel, with_big_stack};
 pub use scalar::Scalar;
-pub use source::{decode, decode_text, read_bytes};
 pub use spec::BufferSpec;

@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Binding, Invalid, Scalar, scalar};
-use crate::report::format_count;
+use crate::report::{counted, format_count};
 
 const FORMS: &str = "write zeros:N, iota:N, random:N, random:N:LOW:HIGH or a list such as [1, 2.5]";
 
@@ -57,9 +57,8 @@ impl BufferSpec {
                 format!("{fixed}, then {} for each of one or more elements", tail.scalars)
             }
         };
-        let (name, plural) = (&binding.name, if given == 1 { "" } else { "s" });
-        let given = format_count(given);
-        let message = format!("`{name}` is given {given} number{plural}, but needs {needs}");
+        let (name, given) = (&binding.name, counted(given, "number"));
+        let message = format!("`{name}` is given {given}, but needs {needs}");
         let advice = "Count every component of a vector, matrix or struct, and no padding.";
         Err(Invalid::new(message, binding.line).with_advice(Some(advice.to_owned())))
     }

@@ -124,9 +124,7 @@ mod tests {
     use crate::report::{Glyphs, plain_text};
 
     fn frame(words: &[&str], at: u64) -> Frame {
-        let mut stepper = open(&LAB.parse_params(words).unwrap(), &Setup::default()).unwrap();
-        stepper.act(&Action::Seek(at)).unwrap();
-        stepper.frame(Viewport::SMALLEST)
+        LAB.stepped(words, at).frame(Viewport::SMALLEST)
     }
 
     #[test]

@@ -131,7 +131,7 @@ impl ChipRoof {
 }
 
 fn bytes(counters: &Counters) -> u64 {
-    (counters.global_load_sectors + counters.global_store_sectors) * SECTOR_BYTES as u64
+    counters.global_sectors() * SECTOR_BYTES as u64
 }
 
 fn work(counters: &Counters) -> Work {

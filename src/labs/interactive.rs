@@ -27,3 +27,19 @@ pub trait Interactive {
     /// asked for after every control and at the last step, so it has to be quick.
     fn report(&self) -> Report;
 }
+
+#[cfg(test)]
+impl super::Lab {
+    /// Opens an interactive lab with words as on the command line.
+    pub(super) fn opened(&self, words: &[&str]) -> Result<Box<dyn Interactive>> {
+        let super::Body::Interactive(open) = self.body else { panic!("{self:?} is a run") };
+        open(&self.parse_params(words)?, &super::Setup::default())
+    }
+
+    /// Opens a stepper and takes `at` steps.
+    pub(super) fn stepped(&self, words: &[&str], at: u64) -> Box<dyn Interactive> {
+        let mut stepper = self.opened(words).unwrap();
+        stepper.act(&Action::Seek(at)).unwrap();
+        stepper
+    }
+}

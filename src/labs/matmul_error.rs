@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
 use crate::cpu::matmul::{self, Shape};
 use crate::model::formats::Format;
-use crate::report::{Caption, Report, Source, Table, format_count, format_number};
+use crate::report::{Caption, Report, Source, Table, format_count, format_percent};
 
 /// The product has this many rows and columns. Error depends on the length of a sum, not on this.
 const SIDE: usize = 12;
@@ -113,7 +113,7 @@ fn typical_error(found: &[f64], exact: &[f64]) -> Option<f64> {
 }
 
 fn show(error: Option<f64>) -> String {
-    error.map_or("overflow".to_owned(), |share| format!("{}%", format_number(share * 100.0)))
+    error.map_or("overflow".to_owned(), format_percent)
 }
 
 fn run(params: &Params, context: &mut Context) -> Result<Report> {

@@ -69,7 +69,7 @@ pub use params::{Kind, Param, Params};
 pub use registry::{LABS, find};
 pub use tuning::Tuning;
 
-use crate::report::{Report, Source, Sources, Value, Viewport, format_number};
+use crate::report::{Report, Source, Sources, Value, Viewport, format_percent};
 
 pub struct Lab {
     pub name: &'static str,
@@ -126,7 +126,7 @@ impl Metric {
     /// `value` with this metric's unit.
     pub fn show(&self, value: &Value) -> String {
         match (value.as_number(), self.unit) {
-            (Some(share), Metric::SHARE) => format!("{}%", format_number(share * 100.0)),
+            (Some(share), Metric::SHARE) => format_percent(share),
             (None, _) | (_, "") => value.to_string(),
             (_, unit @ ("×" | "%")) => format!("{value}{unit}"),
             (_, unit) => format!("{value} {unit}"),

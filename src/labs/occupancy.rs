@@ -4,7 +4,9 @@ use anyhow::Result;
 
 use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
 use crate::model::occupancy::{Block, Claim, Occupancy, Resource, Sm};
-use crate::report::{Caption, Figure, Hue, Line, Report, Source, Style, format_count as count};
+use crate::report::{
+    Caption, Figure, Hue, Line, Report, Source, Style, counted, format_count as count,
+};
 
 const LABEL_WIDTH: usize = 14;
 const MOST_CELLS: u64 = 64;
@@ -45,7 +47,7 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
         0 => Line::styled(format!("Cannot launch: {}.", refusal(&sm, block, &filled)), Style::BAD),
         blocks => {
             let (warps, percent) = (filled.warps, filled.share * 100.0);
-            let text = format!("{}: {warps} of {} warps", in_blocks(blocks), sm.warps);
+            let text = format!("{}: {warps} of {} warps", counted(blocks, "block"), sm.warps);
             Line::styled(format!("{text}, {percent:.0}% occupancy."), Style::STRONG)
         }
     });
@@ -58,10 +60,6 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
         .metric("limit", limit)
         .figure(Figure::Picture(lines));
     Ok(report)
-}
-
-fn in_blocks(blocks: u64) -> String {
-    format!("{} {}", count(blocks), if blocks == 1 { "block" } else { "blocks" })
 }
 
 /// Neighbouring blocks differ in shade as well as colour. Small counts get whole cells each.

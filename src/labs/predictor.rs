@@ -112,16 +112,10 @@ mod tests {
     use super::*;
     use crate::report::{Glyphs, Value, plain_text};
 
-    fn stepper(words: &[&str], at: u64) -> Box<dyn Interactive> {
-        let mut stepper = open(&LAB.parse_params(words).unwrap(), &Setup::default()).unwrap();
-        stepper.act(&Action::Seek(at)).unwrap();
-        stepper
-    }
-
     #[test]
     fn each_predictor_has_its_own_picture() {
         let picture = |words: &[&str], at, glyphs| {
-            let frame = stepper(words, at).frame(Viewport { glyphs, ..Viewport::SMALLEST });
+            let frame = LAB.stepped(words, at).frame(Viewport { glyphs, ..Viewport::SMALLEST });
             plain_text(&frame.lines, glyphs)
         };
         let pictures = [
@@ -135,7 +129,7 @@ mod tests {
 
     #[test]
     fn the_report_covers_the_whole_run_wherever_the_player_stands() {
-        let metrics = LAB.completed(stepper(&[], 3).report()).metrics;
+        let metrics = LAB.completed(LAB.stepped(&[], 3).report()).metrics;
         assert_eq!(metrics["one_bit_accuracy"], Value::Float(0.5));
         assert_eq!(metrics["two_bit_accuracy"], Value::Float(17.0 / 24.0));
         assert_eq!(metrics["history_last_misses"], Value::Int(0));
@@ -143,9 +137,9 @@ mod tests {
 
     #[test]
     fn changing_predictor_keeps_the_place() {
-        let mut changed = stepper(&[], 5);
+        let mut changed = LAB.stepped(&[], 5);
         changed.act(&Action::Control { key: NEXT_PREDICTOR, reply: String::new() }).unwrap();
-        let opened = stepper(&["predictor=history"], 5);
+        let opened = LAB.stepped(&["predictor=history"], 5);
         assert_eq!(changed.frame(Viewport::SMALLEST), opened.frame(Viewport::SMALLEST));
     }
 
@@ -160,7 +154,7 @@ mod tests {
             history in "history=[1-4]",
             at in prop_oneof![0..80u64, Just(u64::MAX)],
         ) {
-            let frame = stepper(&[&pattern, &repeat, &predictor, &history], at).frame(Viewport::SMALLEST);
+            let frame = LAB.stepped(&[&pattern, &repeat, &predictor, &history], at).frame(Viewport::SMALLEST);
             prop_assert!(frame.lines.len() <= 20 && frame.lines.iter().all(|line| line.width() <= 78));
             prop_assert_eq!(frame.lines[5].text().contains('▲'), at > 0);
         }

@@ -9,7 +9,7 @@ use crate::kernel::{Buffers, Kernel, Launch, Size};
 use crate::measure::host::ensure_fits;
 use crate::report::{
     Caption, Figure, Line, Report, Source, Style, Table, Viewport, format_bytes, format_number,
-    format_seconds,
+    format_percent, format_seconds,
 };
 use crate::sim::warp::{self, Access, Counters};
 
@@ -123,7 +123,7 @@ fn per_load(counters: &Counters) -> f64 {
 }
 
 fn used(counters: &Counters) -> String {
-    format!("{}%", format_number(100.0 * WARP_BYTES / (per_load(counters) * SECTOR_BYTES)))
+    format_percent(WARP_BYTES / (per_load(counters) * SECTOR_BYTES))
 }
 
 /// The length of the buffer that is read.

@@ -12,7 +12,7 @@ use crate::cpu::vector_add::add;
 use crate::gpu::{Buffer, Device, Dispatch, Job, Kernel};
 use crate::kernel::{Buffers, Launch, Size};
 use crate::measure::{Timing, host, noise_warning, time};
-use crate::report::{Bar, Bars, Caption, Report, Source, Table, format_count, format_seconds};
+use crate::report::{Bar, Bars, Caption, Report, Source, Table, counted, format_count};
 
 const WGSL: &str = include_str!("../../shaders/vector_add.wgsl");
 const SUM_BINDING: u32 = 2;
@@ -69,8 +69,8 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     inputs.check("the CPU", &sum)?;
     report.metric("cpu_ms", cpu.median * 1e3);
     let cores = rayon::current_num_threads();
-    let label = format!("CPU, {cores} {}", if cores == 1 { "core" } else { "cores" });
-    let mut bars = vec![bar(&label, cpu.median, cpu.note())];
+    let label = format!("CPU, {}", counted(cores, "core"));
+    let mut bars = vec![Bar::timed(label, cpu.median, cpu.note())];
     let mut timings = vec![cpu];
 
     if let Some(device) = device {
@@ -202,17 +202,14 @@ fn record(report: &mut Report, cpu: &Timing, trip: &RoundTrip) {
 }
 
 fn stage_bars(device: &Device, trip: &RoundTrip) -> Vec<Bar> {
-    let stage = |name: &str, timing: Timing| bar(name, timing.median, timing.note());
+    let stage = |name: &str, timing: Timing| Bar::timed(name, timing.median, timing.note());
     let whole = format!("{}, in all", adapter::short_name(device));
-    let mut bars = vec![bar(&whole, trip.total(), String::new()), stage("  upload", trip.upload)];
+    let mut bars =
+        vec![Bar::timed(whole, trip.total(), String::new()), stage("  upload", trip.upload)];
     bars.extend(trip.launch.map(|launch| stage("  launch", launch)));
     bars.push(stage(&format!("  run ({} clock)", trip.clock()), trip.run));
     bars.push(stage("  download", trip.download));
     bars
-}
-
-fn bar(label: &str, seconds: f64, note: String) -> Bar {
-    Bar { label: label.to_owned(), value: seconds, text: format_seconds(seconds), note }
 }
 
 #[cfg(test)]

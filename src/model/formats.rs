@@ -24,10 +24,6 @@ impl Format {
     pub const ALL: [Format; 5] =
         [Format::F32, Format::F16, Format::Bf16, Format::E4m3fn, Format::E5m2];
 
-    pub fn named(name: &str) -> Option<Format> {
-        Format::ALL.into_iter().find(|format| format.name() == name)
-    }
-
     pub const fn name(self) -> &'static str {
         match self {
             Format::F32 => "f32",

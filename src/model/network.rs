@@ -13,12 +13,19 @@ pub fn torus(chips: u32, dimensions: u32, bytes_per_second: f64) -> Vec<Ring> {
     (0..dimensions).map(|dimension| Ring { chips: side(dimension), bytes_per_second }).collect()
 }
 
+/// What each link carries when a ring of `chips` all-reduces `bytes`.
+pub fn link_bytes(chips: f64, bytes: f64) -> f64 {
+    2.0 * (chips - 1.0) / chips * bytes
+}
+
 /// Each ring leaves a chip with only its own piece of the `bytes`, for the next ring to work on.
 pub fn all_reduce_seconds(rings: &[Ring], mut bytes: f64, hop_seconds: f64) -> f64 {
     let mut seconds = 0.0;
     for ring in rings {
-        bytes /= f64::from(ring.chips);
-        seconds += 2.0 * f64::from(ring.chips - 1) * (bytes / ring.bytes_per_second + hop_seconds);
+        let chips = f64::from(ring.chips);
+        let hops = 2.0 * (chips - 1.0);
+        seconds += link_bytes(chips, bytes) / ring.bytes_per_second + hops * hop_seconds;
+        bytes /= chips;
     }
     seconds
 }

@@ -11,6 +11,7 @@ use anyhow::{Result, anyhow};
 pub use pick::{Fleet, Reason, pick};
 
 use super::chips::{Chip, ChipKind, Chips};
+use super::network::link_bytes;
 use super::roofline::Roof;
 
 pub const HOUR: f64 = 3600.0;
@@ -116,7 +117,7 @@ impl Training {
 
     /// What each link carries in one ring all-reduce of the gradients.
     pub fn ring_bytes(self, chips: f64) -> f64 {
-        2.0 * (chips - 1.0) / chips * self.memory().gradients
+        link_bytes(chips, self.memory().gradients)
     }
 }
 

@@ -6,6 +6,7 @@ mod event;
 mod export;
 mod history;
 mod reader;
+mod replace;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,8 @@ pub use draft::Draft;
 pub use event::{Happening, StepKey};
 pub use export::{Export, SavedDraft};
 pub use history::{Run, StepRecord};
-pub use settings::{Settings, replace_file};
+pub use replace::replace_file;
+pub use settings::Settings;
 pub use transfer::Imported;
 pub use writer::FOLDER_ADVICE;
 

@@ -1,10 +1,11 @@
 //! Choices that outlast a run, in one small file that is replaced whole.
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+
+use super::replace_file;
 
 const FILE: &str = "settings.json";
 
@@ -35,19 +36,6 @@ impl Settings {
         change(&mut settings);
         replace_file(&dir.join(FILE), &serde_json::to_vec_pretty(&settings)?)
     }
-}
-
-/// Leaves either the old contents or the new ones, whenever the process dies.
-pub fn replace_file(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(contents)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot save {}", path.display()))
 }
 
 #[cfg(test)]

@@ -28,7 +28,10 @@ pub use figure::*;
 pub use glyphs::Glyphs;
 pub use highlight::highlight;
 pub use markdown::{literal_markdown, markdown};
-pub use number::{format_bytes, format_count, format_number, format_seconds, format_short_count};
+pub use number::{
+    counted, counted_as, format_bytes, format_count, format_number, format_percent, format_seconds,
+    format_short_count,
+};
 pub use origin::Origin;
 pub use styled::{Hue, Line, Span, Style, beside, plain_text, text_width};
 pub use suggest::{closest, did_you_mean};

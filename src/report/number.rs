@@ -14,6 +14,17 @@ pub fn format_count(count: impl TryInto<i128>) -> String {
     text
 }
 
+/// "1 lane" or "1,024 lanes".
+pub fn counted(count: impl TryInto<i128>, noun: &str) -> String {
+    counted_as(count, noun, &format!("{noun}s"))
+}
+
+/// "1 pass" or "2 passes".
+pub fn counted_as(count: impl TryInto<i128>, one: &str, many: &str) -> String {
+    let count = format_count(count);
+    format!("{count} {}", if count == "1" { one } else { many })
+}
+
 /// Three significant figures, or all the whole digits if there are more.
 pub fn format_number(number: f64) -> String {
     let size = number.abs();
@@ -29,6 +40,11 @@ pub fn format_number(number: f64) -> String {
     let decimals = (2 - size.log10().floor() as i32) as usize;
     let text = format!("{number:.decimals$}");
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// `0.125` as "12.5%".
+pub fn format_percent(share: f64) -> String {
+    format!("{}%", format_number(share * 100.0))
 }
 
 /// `2_500_000.0` as "2.5M".
@@ -73,6 +89,15 @@ mod tests {
         for (number, text) in cases {
             assert_eq!(format_number(number), text);
         }
+    }
+
+    #[test]
+    fn only_one_is_singular() {
+        assert_eq!(
+            [0, 1, 1024].map(|it| counted(it, "lane")),
+            ["0 lanes", "1 lane", "1,024 lanes"]
+        );
+        assert_eq!([1, 2].map(|it| counted_as(it, "pass", "passes")), ["1 pass", "2 passes"]);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 //! internal secret to say who the user is.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
@@ -19,6 +19,7 @@ use super::http::refusal;
 use super::secret;
 use super::telemetry::{Scope, Severity};
 use crate::cpu::matmul::{self, Shape};
+use crate::sync::lock;
 
 pub const SECRET_HEADER: &str = "x-internal-secret";
 pub const USER_HEADER: &str = "x-user";
@@ -128,7 +129,7 @@ impl Backend {
     }
 
     fn health(&self) -> MutexGuard<'_, Health> {
-        self.0.health.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.health)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,6 +12,7 @@ use super::protocol::{Reply, receive};
 use super::tail::Tail;
 use super::{Deliver, RUNNING_BINARY};
 use crate::report::format_number;
+use crate::sync::lock;
 
 /// How long to wait for the last words of a child that has closed its output.
 pub(super) const LAST_WORDS: Duration = Duration::from_secs(1);
@@ -167,10 +168,6 @@ impl Shared {
             (self.deliver)(Reply::Lost(message.clone()));
         }
     }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn command(program: &Path) -> Command {

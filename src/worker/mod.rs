@@ -24,7 +24,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-pub use child::lock;
 pub use launch::{AdapterRun, run_on_adapter};
 pub use protocol::{Reply, Request, encode, receive};
 pub use serve::serve;
@@ -90,10 +89,6 @@ impl Runner {
             #[cfg(unix)]
             tickets: Vec::new(),
         }
-    }
-
-    pub fn with_patience(self, patience: Duration) -> Runner {
-        Runner { patience, ..self }
     }
 
     /// Whether later requests turn down a recent result that the queue has kept.

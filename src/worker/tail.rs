@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Read};
 use std::sync::Mutex;
 
-use super::lock;
+use crate::sync::lock;
 
 const BYTES_KEPT: usize = 1024;
 const LINES_QUOTED: usize = 6;

@@ -28,7 +28,7 @@ impl Rig {
         let (sender, replies) = mpsc::channel();
         let runner =
             Runner::new(Place::Worker, program.into(), move |reply| drop(sender.send(reply)));
-        Rig { runner: runner.with_patience(patience), replies, dir }
+        Rig { runner: Runner { patience, ..runner }, replies, dir }
     }
 
     fn next(&self) -> Reply {

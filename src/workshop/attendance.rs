@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime};
 
@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::board::{Board, Note, Post};
 use super::presence::{HEARTBEAT, Presence, now};
 use crate::progress::StepKey;
+use crate::sync::lock;
 
 const BETWEEN_ROUNDS: Duration = Duration::from_secs(1);
 /// A post made longer than this before the learner came, in seconds, is listed but not announced.
@@ -35,7 +36,7 @@ struct Shared(Arc<Mutex<State>>);
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -10,7 +10,7 @@ use std::io::Read;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -20,6 +20,7 @@ use rustix::fs::{Mode, OFlags};
 use super::board::publish;
 use super::presence::Presence;
 use crate::progress::{Export, replace_file};
+use crate::sync::lock;
 
 const LETTER_BOX: &str = "hand-in";
 const PROGRESS: &str = ".progress.json";
@@ -179,5 +180,5 @@ pub fn account_name(uid: u32) -> String {
         let name = output.filter(|output| output.status.success()).map(|output| output.stdout);
         name.map_or(format!("uid {uid}"), |name| String::from_utf8_lossy(&name).trim().to_owned())
     };
-    KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(uid).or_insert_with(look_up).clone()
+    lock(&KNOWN).entry(uid).or_insert_with(look_up).clone()
 }

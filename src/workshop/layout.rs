@@ -42,10 +42,6 @@ impl Room {
         self.folder.join("learners")
     }
 
-    pub fn board(&self) -> PathBuf {
-        self.folder.join("board.json")
-    }
-
     pub fn control_socket(&self) -> PathBuf {
         self.folder.join("control.sock")
     }

@@ -1,9 +1,11 @@
 //! Tests of the real binary. They form one crate, so that it is linked once.
 
+mod architecture;
 mod authoring;
 mod chips;
 mod class;
 mod command_line;
+mod course_edits;
 mod differential;
 mod docs;
 #[cfg(unix)]

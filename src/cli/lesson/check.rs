@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::check::Checker;
 use crate::cli::{Finding, Options};
 use crate::course::Problem;
-use crate::report::{Line, format_count};
+use crate::report::{Line, counted};
 use crate::worker::own_program;
 
 #[derive(Args)]
@@ -37,25 +37,24 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
         }))?;
     } else {
         let mut text: String = checked.problems.iter().map(|it| format!("{it}\n\n")).collect();
-        text += &format!("Checked {}", counted(checked.steps, "step"));
+        text += &format!("Checked {}", counted_or_none(checked.steps, "step"));
         if arguments.mutants {
-            text += &format!(" and {}", counted(checked.mutants, "mutant"));
+            text += &format!(" and {}", counted_or_none(checked.mutants, "mutant"));
         }
         text += &format!(
             ": {}, {}.",
-            counted(errors.len(), "problem"),
-            counted(warnings.len(), "warning")
+            counted_or_none(errors.len(), "problem"),
+            counted_or_none(warnings.len(), "warning")
         );
         output.lines(&text.split('\n').map(Line::from).collect::<Vec<_>>())?;
     }
     Ok(if errors.is_empty() { Finding::Fine } else { Finding::Wrong })
 }
 
-fn counted(count: usize, noun: &str) -> String {
+fn counted_or_none(count: usize, noun: &str) -> String {
     match count {
         0 => format!("no {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{} {noun}s", format_count(count)),
+        _ => counted(count, noun),
     }
 }
 

@@ -3,7 +3,7 @@ use crate::model::chips::Chips;
 use crate::report::{Glyphs, Value, plain_text};
 
 fn explorer(words: &[&str]) -> Box<dyn Interactive> {
-    open(&LAB.parse_params(words).unwrap(), &Setup::default()).unwrap()
+    LAB.opened(words).unwrap()
 }
 
 fn press(explorer: &mut dyn Interactive, key: ControlKey) {
@@ -60,7 +60,7 @@ fn a_load_turns_where_it_hits_and_takes_the_quoted_time() {
 
 #[test]
 fn a_chip_without_sms_is_refused() {
-    let refusal = open(&LAB.parse_params(&["chip=tpu-v4"]).unwrap(), &Setup::default()).err();
+    let refusal = LAB.opened(&["chip=tpu-v4"]).err();
     assert!(refusal.unwrap().to_string().contains("no `sms`"));
 }
 

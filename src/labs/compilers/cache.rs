@@ -196,24 +196,20 @@ impl Interactive for Stream {
 mod tests {
     use super::*;
 
-    fn stream(words: &[&str]) -> Result<Box<dyn Interactive>> {
-        open(&LAB.parse_params(words)?, &Setup::default())
-    }
-
     #[test]
     fn a_bad_bucket_is_named_and_no_buckets_change_nothing() {
         for bad in ["0", "513", "1.5", "[3]"] {
-            let error = stream(&[&format!("buckets=[64, {bad}]")]).err().unwrap().to_string();
+            let error = LAB.opened(&[&format!("buckets=[64, {bad}]")]).err().unwrap().to_string();
             assert!(error.contains(&format!("not `{bad}`")), "{error}");
         }
-        let metrics = stream(&["buckets=[]"]).unwrap().report().metrics;
+        let metrics = LAB.opened(&["buckets=[]"]).unwrap().report().metrics;
         assert_eq!(metrics["bucket_seconds"], metrics["exact_seconds"]);
     }
 
     #[test]
     fn every_frame_fits() {
         for words in [["calls=1", "compile_s=0"], ["calls=100000", "token_ms=1000"]] {
-            let mut stream = stream(&words).unwrap();
+            let mut stream = LAB.opened(&words).unwrap();
             for at in [0, 1, 71, u64::MAX] {
                 stream.act(&Action::Seek(at)).unwrap();
                 let lines = stream.frame(Viewport::SMALLEST).lines;

@@ -169,8 +169,7 @@ mod tests {
             ops in "ops=((scale|bias|relu|skip|custom) ){1,6}",
             at in 0..7u64,
         ) {
-            let mut lab = open(&LAB.parse_params(&[ops]).unwrap(), &Setup::default()).unwrap();
-            lab.act(&Action::Seek(at)).unwrap();
+            let lab = LAB.stepped(&[&ops], at);
             let lines = lab.frame(Viewport::SMALLEST).lines;
             prop_assert!(lines.len() <= 20 && lines.iter().all(|line| line.width() <= 78));
             let text: String = lines.iter().map(Line::text).collect();

@@ -93,7 +93,7 @@ fn adapter_sizes(elements: usize) -> Vec<usize> {
 }
 
 fn bytes(counters: &Counters) -> u64 {
-    (counters.global_load_sectors + counters.global_store_sectors) * SECTOR_BYTES / SIMULATED as u64
+    counters.global_sectors() * SECTOR_BYTES / SIMULATED as u64
 }
 
 fn on_cpu(programs: &[Program], elements: usize) -> Result<Vec<Timing>> {

@@ -90,7 +90,7 @@ mod tests {
             let graph: Graph = text.parse().unwrap();
             let graph = if fuse { graph.fused() } else { graph };
             let counters = variants::simulate(&Program::compile("", graph.clone()), 296).unwrap();
-            let sectors = counters.global_load_sectors + counters.global_store_sectors;
+            let sectors = counters.global_sectors();
             prop_assert_eq!(sectors as usize, graph.arrays_moved() * 296 / 8);
         }
     }

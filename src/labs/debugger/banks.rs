@@ -1,8 +1,8 @@
 //! The 32 banks of workgroup memory, and the passes that one request needs.
 
 use super::lanes::{LABEL, ruler, slots};
-use super::touch::{Touch, WORD, counted};
-use crate::report::{Line, Style};
+use super::touch::{Touch, WORD};
+use crate::report::{Line, Style, counted_as};
 
 const BANKS: usize = 32;
 
@@ -32,7 +32,7 @@ pub fn cost(touch: Touch) -> Line {
         _ => "no bank is asked for two words".to_owned(),
     };
     let style = if is_conflict { Style::BAD } else { Style::GOOD };
-    Line::styled(counted(passes, "pass", "passes"), style.bold())
+    Line::styled(counted_as(passes, "pass", "passes"), style.bold())
         .with(format!(": {reason}"), Style::PLAIN)
 }
 

@@ -13,7 +13,7 @@ impl Debugger {
     pub(super) fn controls(&self) -> Vec<Control> {
         let has_warps = self.group.trace.warps.len() > 1;
         let counters = &self.outcome.counters;
-        let has_accesses = super::source::sectors(counters) + counters.shared_requests > 0;
+        let has_accesses = counters.global_sectors() + counters.shared_requests > 0;
         let which_group = format!("Which workgroup, from 0 to {}?", self.groups() - 1);
         let which_output = format!("Find the write to which element? Such as {}", self.example());
         [

@@ -1,10 +1,10 @@
 //! What a step did: who took part, what it asked of memory, and what went wrong.
 
-use super::lanes::{LABEL, LANES, has, lanes_in, slots};
-use super::touch::{Touch, counted};
+use super::lanes::{LABEL, LANES, has, slots};
+use super::touch::Touch;
 use super::{banks, sectors};
-use crate::report::{Hue, Line, Style};
-use crate::sim::warp::{Access, Finding, Step, StepKind};
+use crate::report::{Hue, Line, Style, counted, counted_as};
+use crate::sim::warp::{Access, Finding, Step, StepKind, lanes_in};
 
 const INDENT: usize = 2;
 
@@ -41,7 +41,7 @@ pub fn control_flow(step: &Step) -> Option<Line> {
         (yes, no) => Line::styled("The warp splits", Style::BAD.bold()).with(
             format!(
                 ": true in {}, false in {no}. One side waits for the other.",
-                counted(yes, "lane", "lanes")
+                counted(yes, "lane")
             ),
             Style::PLAIN,
         ),
@@ -103,14 +103,11 @@ fn access(access: &Access, lane: usize, width: usize, rows: usize) -> Vec<Line> 
 /// Atomics on one word cannot share a turn, as loads do.
 fn queueing(touch: Touch) -> Line {
     let words = touch.pieces(touch.size.max(1)).len();
-    let spread = format!(
-        ": {} on {}",
-        counted(touch.offsets.len(), "lane", "lanes"),
-        counted(words, "word", "words")
-    );
+    let spread =
+        format!(": {} on {}", counted(touch.offsets.len(), "lane"), counted(words, "word"));
     match touch.offsets.len().saturating_sub(words) {
         0 => Line::styled("no lane queues", Style::GOOD.bold()),
-        late => Line::styled(counted(late, "lane queues", "lanes queue"), Style::BAD.bold()),
+        late => Line::styled(counted_as(late, "lane queues", "lanes queue"), Style::BAD.bold()),
     }
     .with(spread, Style::PLAIN)
 }

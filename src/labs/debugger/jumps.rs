@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::lanes::{LANES, has, lanes_in};
+use super::lanes::{LANES, has};
 use super::source::Cost;
 use super::{Debugger, Start, happening};
 use crate::report::{Line, Style, did_you_mean, format_count};
-use crate::sim::warp::{self, Access, Finding, Step, Thread};
+use crate::sim::warp::{self, Access, Finding, Step, Thread, lanes_in};
 
 impl Debugger {
     pub(super) fn start_at(&mut self, start: &Start) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::source::{Cost, Listing, percent_active, sectors};
+use super::source::{Cost, Listing, percent_active};
 use super::{Debugger, Start};
 use crate::kernel::{BufferSpec, Launch, Size};
 use crate::labs::{Body, Interactive, Kind, Lab, Metric, Param, Params, Place, Setup};
@@ -121,7 +121,7 @@ fn cost_by_line(outcome: &Outcome, listing: &Listing) -> Table {
             Line::from(code.trim()).clipped(WIDEST_CODE).text(),
             count(counters.warp_instructions),
             if counters.warp_instructions > 0 { percent_active(counters) } else { String::new() },
-            count(sectors(counters)),
+            count(counters.global_sectors()),
             count(counters.shared_passes),
         ]
     };

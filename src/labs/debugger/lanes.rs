@@ -6,11 +6,6 @@ pub const LANES: usize = 32;
 /// The cells kept for a row's name.
 pub const LABEL: usize = 7;
 
-/// The lanes whose bits are set in `mask`.
-pub fn lanes_in(mask: u32) -> impl Iterator<Item = usize> + Clone {
-    (0..LANES).filter(move |lane| has(mask, *lane))
-}
-
 pub fn has(mask: u32, lane: usize) -> bool {
     mask >> lane & 1 == 1
 }

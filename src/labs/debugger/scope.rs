@@ -1,7 +1,6 @@
 //! The variables that a warp holds after any step, replayed from the nearest checkpoint.
 
-use super::lanes::lanes_in;
-use crate::sim::warp::{Step, Variable};
+use crate::sim::warp::{Step, Variable, lanes_in};
 
 /// Steps between checkpoints, which bounds the work of a seek.
 const STRIDE: usize = 512;

@@ -1,7 +1,7 @@
 //! The 32-byte sectors that a request to global memory fetches, and how much of each it uses.
 
-use super::touch::{Touch, WORD, counted};
-use crate::report::{Line, Style};
+use super::touch::{Touch, WORD};
+use crate::report::{Line, Style, counted};
 
 const SECTOR: u32 = 32;
 const WORDS: u32 = SECTOR / WORD;
@@ -19,7 +19,7 @@ pub fn cost(touch: Touch) -> Line {
         _ => format!("; {fewest} would hold them"),
     };
     let style = if sectors > fewest { Style::BAD } else { Style::GOOD };
-    Line::styled(counted(sectors, "sector", "sectors"), style.bold())
+    Line::styled(counted(sectors, "sector"), style.bold())
         .with(format!(": {used} of {moved} bytes used{remark}"), Style::PLAIN)
 }
 

@@ -24,7 +24,7 @@ impl Cost {
         let requests = counters.global_load_requests + counters.global_store_requests;
         let ratio = |spent: u64, least: u64| spent as f64 / least.max(1) as f64;
         // A full warp of adjacent words takes four sectors.
-        let by_sectors = ratio(sectors(counters), 4 * requests).max(requests.min(1) as f64);
+        let by_sectors = ratio(counters.global_sectors(), 4 * requests).max(requests.min(1) as f64);
         let by_passes = ratio(counters.shared_passes, counters.shared_requests);
         let by_lanes = ratio(32 * counters.warp_instructions, counters.active_lanes);
         if by_lanes > by_sectors.max(by_passes) {
@@ -47,7 +47,7 @@ impl Cost {
     /// For lanes, the turns that they sat out.
     fn of(self, counters: &Counters) -> u64 {
         match self {
-            Cost::Sectors => sectors(counters),
+            Cost::Sectors => counters.global_sectors(),
             Cost::Passes => counters.shared_passes,
             Cost::Lanes => (32 * counters.warp_instructions).saturating_sub(counters.active_lanes),
         }
@@ -74,10 +74,6 @@ impl Cost {
             (_, count) => format_short_count(count as f64),
         }
     }
-}
-
-pub fn sectors(counters: &Counters) -> u64 {
-    counters.global_load_sectors + counters.global_store_sectors
 }
 
 /// Rounded down, so that 100% means every lane.

@@ -1,7 +1,5 @@
 //! One warp's request to memory, as the sector and bank pictures need it.
 
-use crate::report::format_count;
-
 pub const WORD: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,9 +28,4 @@ impl Touch<'_> {
         let first = gaps.next()??;
         gaps.all(|gap| gap == Some(first)).then_some(first)
     }
-}
-
-/// "1 pass" or "2 passes".
-pub fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{} {}", format_count(count), if count == 1 { one } else { many })
 }

@@ -4,10 +4,6 @@ use serde_json::Value as Json;
 use super::*;
 use crate::report::{Glyphs, Value, plain_text};
 
-fn opened(words: &[&str]) -> Result<Box<dyn Interactive>> {
-    open(&LAB.parse_params(words)?, &Setup::default())
-}
-
 fn press(view: &mut dyn Interactive, keys: &str) {
     for key in keys.chars() {
         let key = match key {
@@ -28,7 +24,7 @@ fn every_case_recorded_from_numpy_and_ml_dtypes_matches() {
     let text = |json: &Json| json.as_str().unwrap().to_owned();
     for case in file["cases"].as_array().unwrap() {
         for (name, key) in [("bits", "f32_bits"), ("value", "f32_text")] {
-            let report = opened(&[&format!("{name}={}", text(&case[key]))]).unwrap().report();
+            let report = LAB.opened(&[&format!("{name}={}", text(&case[key]))]).unwrap().report();
             for format in Format::ALL.into_iter().skip(1) {
                 let expected = &case[format.name()];
                 let bits = report.metrics[&format!("{}_bits", format.name())].as_int().unwrap();
@@ -47,7 +43,7 @@ fn every_case_recorded_from_numpy_and_ml_dtypes_matches() {
 
 #[test]
 fn flipping_a_bit_changes_every_row_and_the_working() {
-    let mut view = opened(&["value=1", "format=f16"]).unwrap();
+    let mut view = LAB.opened(&["value=1", "format=f16"]).unwrap();
     press(&mut *view, "f>>>>>f>f");
     assert_eq!(view.report().metrics["e5m2_value"], Value::Float(-0.75));
     let text = plain_text(&view.frame(Viewport::SMALLEST).lines, Glyphs::Ascii);
@@ -62,9 +58,9 @@ fn bad_input_is_refused_by_name_and_changes_nothing() {
         (&["value=1", "bits=0x1"], "not both"),
     ];
     for (words, expected) in cases {
-        assert!(opened(words).err().unwrap().to_string().contains(expected), "{words:?}");
+        assert!(LAB.opened(words).err().unwrap().to_string().contains(expected), "{words:?}");
     }
-    let mut view = opened(&[]).unwrap();
+    let mut view = LAB.opened(&[]).unwrap();
     let before = view.report();
     assert!(view.act(&Action::Control { key: 'v'.into(), reply: "é".to_owned() }).is_err());
     assert_eq!(view.report(), before);
@@ -75,7 +71,7 @@ proptest! {
 
     #[test]
     fn every_frame_fits(bits in any::<u32>(), keys in "[<>>>f^_]{0,60}") {
-        let mut view = opened(&[&format!("bits={bits}")]).unwrap();
+        let mut view = LAB.opened(&[&format!("bits={bits}")]).unwrap();
         press(&mut *view, &keys);
         let lines = view.frame(Viewport::SMALLEST).lines;
         prop_assert!(lines.len() <= 19 && lines.iter().all(|line| line.width() <= 78));

@@ -2,7 +2,7 @@
 
 use super::BitView;
 use crate::model::formats::{Fields, Format};
-use crate::report::{Caption, Hue, Line, Source, Style, format_count, format_number};
+use crate::report::{Caption, Hue, Line, Source, Style, format_count, format_percent};
 
 const SIGN: Style = Style::hue(Hue::Red);
 const EXPONENT: Style = Style::hue(Hue::Magenta);
@@ -56,7 +56,7 @@ fn loss(wanted: f32, stored: f32) -> (String, Style) {
         ("underflow".to_owned(), Style::BAD.bold())
     } else {
         let share = (f64::from(stored) / f64::from(wanted) - 1.0).abs();
-        (format!("{}% off", format_number(share * 100.0)), Style::PLAIN)
+        (format!("{} off", format_percent(share)), Style::PLAIN)
     }
 }
 

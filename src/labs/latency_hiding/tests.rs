@@ -5,9 +5,7 @@ use crate::report::{Glyphs, Value, plain_text};
 
 fn stepper(words: &str, at: u64) -> Box<dyn Interactive> {
     let words: Vec<&str> = words.split_whitespace().collect();
-    let mut stepper = open(&LAB.parse_params(&words).unwrap(), &Setup::default()).unwrap();
-    stepper.act(&Action::Seek(at)).unwrap();
-    stepper
+    LAB.stepped(&words, at)
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The scheduler stepper's picture: a timeline of one scheduler's warps, narration and memory.
 
 use super::{Moment, Stepper};
-use crate::report::{Canvas, Hue, Line, Report, Style, Viewport, progress_bar, wrap};
+use crate::report::{Canvas, Hue, Line, Report, Style, Viewport, counted, progress_bar, wrap};
 use crate::sim::scheduler::{Activity, Config, LOAD_BYTES, Level};
 
 const LABEL_WIDTH: usize = 11;
@@ -41,10 +41,6 @@ pub(super) fn draw(stepper: &Stepper, viewport: Viewport) -> Vec<Line> {
     lines.extend(Level::ALL.map(|level| traffic(stepper, level)));
     lines.push(score(stepper, stepper.at));
     lines.into_iter().map(|line| line.clipped(viewport.width)).collect()
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn heading(config: &Config) -> Line {

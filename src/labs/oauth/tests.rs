@@ -3,8 +3,7 @@ use crate::labs::Action;
 use crate::report::{Glyphs, Viewport, plain_text};
 
 fn open(lab: &Lab, fault: &str) -> Box<dyn Interactive> {
-    let Body::Interactive(open) = lab.body else { unreachable!() };
-    open(&lab.parse_params(&[format!("fault={fault}")]).unwrap(), &Setup::default()).unwrap()
+    lab.opened(&[&format!("fault={fault}")]).unwrap()
 }
 
 fn press(session: &mut dyn Interactive, key: char, reply: &str) -> Result<String> {

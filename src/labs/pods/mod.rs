@@ -91,7 +91,7 @@ mod tests {
     fn every_frame_fits_and_only_a_prime_torus_is_refused() {
         for (chips, wiring) in (2..=16).flat_map(|chips| [(chips, "ring"), (chips, "torus")]) {
             let words = [format!("chips={chips}"), format!("wiring={wiring}")];
-            let opened = open(&LAB.parse_params(&words).unwrap(), &Setup::default());
+            let opened = LAB.opened(&words.each_ref().map(String::as_str));
             assert_eq!(opened.is_err(), wiring == "torus" && [2, 3, 5, 7, 11, 13].contains(&chips));
             let Ok(mut pod) = opened else { continue };
             for at in 0..=30 {

@@ -1,7 +1,7 @@
 //! The all-reduce's picture: the wiring, each chip's values, and what has just happened.
 
 use super::Pod;
-use crate::report::{Canvas, Line, Style, Viewport, beside, wrap};
+use crate::report::{Canvas, Line, Style, Viewport, beside, counted, wrap};
 use crate::sim::all_reduce::{Message, State, Torus};
 
 const WIDTH: usize = Viewport::SMALLEST.width;
@@ -115,6 +115,6 @@ fn narration(pod: &Pod, at: usize) -> Line {
         (_, false) => "downwards",
     };
     let (count, from, to) = (piece.len(), name(*from), name(*to));
-    let values = if count == 1 { "value" } else { "values" };
-    told(lead, &format!("Every chip sends {count} {values} {way}. From {from} to {to}: {result}."))
+    let values = counted(count, "value");
+    told(lead, &format!("Every chip sends {values} {way}. From {from} to {to}: {result}."))
 }

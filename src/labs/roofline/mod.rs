@@ -15,7 +15,7 @@ use crate::cpu::matmul::{self, Shape};
 use crate::cpu::{self, chains};
 use crate::measure::{self, host::Host};
 use crate::model::roofline::{Roof, Work};
-use crate::report::{Caption, Figure, Report, Source, format_number};
+use crate::report::{Caption, Figure, Report, Source, counted, format_number};
 use streams::{Streamed, Streams, bytes_past_caches};
 
 pub static LAB: Lab = Lab {
@@ -134,9 +134,8 @@ impl Measured {
             Some(speed.gflops * 1e9 / roof.ceiling(matmul_work(MATMUL).intensity()))
         };
         let title = format!(
-            "This CPU on {} thread{}: {} GFLOP/s, {} GB/s",
-            self.threads,
-            if self.threads == 1 { "" } else { "s" },
+            "This CPU on {}: {} GFLOP/s, {} GB/s",
+            counted(self.threads, "thread"),
             format_number(roof.peak / 1e9),
             format_number(roof.bandwidth / 1e9)
         );

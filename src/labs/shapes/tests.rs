@@ -11,8 +11,7 @@ fn metrics<S: AsRef<str>>(words: &[S]) -> Result<Json> {
 }
 
 fn picture(words: &[&str], at: u64) -> String {
-    let mut explorer = open(&LAB.parse_params(words).unwrap(), &Setup::default()).unwrap();
-    explorer.act(&Action::Seek(at)).unwrap();
+    let explorer = LAB.stepped(words, at);
     plain_text(&explorer.frame(Viewport::SMALLEST).lines, Glyphs::Ascii)
 }
 
@@ -84,7 +83,7 @@ proptest! {
         op in "add|matmul|reshape|transpose", a in any_shape(), b in any_shape(), at in 0..200u64
     ) {
         let words = [format!("op={op}"), format!("a={a:?}"), format!("b={b:?}")];
-        if let Ok(mut explorer) = open(&LAB.parse_params(&words).unwrap(), &Setup::default()) {
+        if let Ok(mut explorer) = LAB.opened(&words.each_ref().map(String::as_str)) {
             for to in [at, u64::MAX] {
                 explorer.act(&Action::Seek(to)).unwrap();
                 let lines = explorer.frame(Viewport::SMALLEST).lines;

@@ -4,7 +4,7 @@ use super::Plan;
 use super::words::{Row, duration, fit_rows, peak, row, size, working};
 use crate::labs::Params;
 use crate::model::sizing::{BF16_BYTES, DAY, HOUR, OPTIMISER_BYTES, Training};
-use crate::report::{Figure, Report, format_number, format_short_count};
+use crate::report::{Figure, Report, format_number, format_percent, format_short_count};
 
 const ASSUMPTIONS: &str = "Assumed: a dense transformer, 16-bit weights with Adam, and the same \
     MFU on any number of chips. Activations, attention's FLOPs and restarts are extra.";
@@ -70,7 +70,7 @@ fn derived_rows(training: Training, plan: Plan, params: &Params) -> Vec<Row> {
         let (weights, rate) = (format_short_count(training.params), params.get("throughput"));
         let (chips, peak) = (format_number(plan.chips), peak(plan.device));
         let sum = format!("6 × {weights} × {rate}/s ÷ ({chips} × {peak})");
-        rows.push(row("MFU", sum, percent(training.mfu)));
+        rows.push(row("MFU", sum, format_percent(training.mfu)));
     }
     rows
 }
@@ -79,7 +79,7 @@ fn time_rows(training: Training, plan: Plan) -> Vec<Row> {
     let chip_seconds = training.chip_seconds(plan.device);
     let (chip_hours, chips) = (chip_seconds / HOUR, format_number(plan.chips));
     let [params, tokens] = [training.params, training.tokens].map(format_short_count);
-    let rate = format!("{} × {} MFU", peak(plan.device), percent(training.mfu));
+    let rate = format!("{} × {} MFU", peak(plan.device), format_percent(training.mfu));
     let flops = format!("{} FLOPs", format_number(training.flops()));
     let mut rows = vec![
         row("work", format!("6 × {params} × {tokens} tokens"), flops),
@@ -90,8 +90,4 @@ fn time_rows(training: Training, plan: Plan) -> Vec<Row> {
         row("cost", format!("chip-hours × {price}"), format_number(price * chip_hours))
     }));
     rows
-}
-
-fn percent(share: f64) -> String {
-    format!("{}%", format_number(share * 100.0))
 }

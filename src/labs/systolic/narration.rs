@@ -1,12 +1,8 @@
 //! The commentary under the picture.
 
-use super::scene::{SUM, Scene, number, percent};
-use crate::report::{Line, Style, format_count};
+use super::scene::{SUM, Scene, number};
+use crate::report::{Line, Style, counted, format_count, format_percent};
 use crate::sim::systolic::{Dataflow, Phase, Stage, Term};
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", format_count(count), if count == 1 { "" } else { "s" })
-}
 
 /// The followed output's sum so far, keeping the latest terms that fit.
 pub fn followed(scene: &Scene, width: usize) -> Line {
@@ -25,7 +21,7 @@ pub fn followed(scene: &Scene, width: usize) -> Line {
         0 if total != expected => (format!(", but it should be {}", number(expected)), Style::BAD),
         0 if scene.is_finished(scene.follow) => (", done".to_owned(), Style::PLAIN),
         0 => (", waiting to leave".to_owned(), Style::DIM),
-        left => (format!(" so far, {} to go", counted(left as u64, "term")), Style::DIM),
+        left => (format!(" so far, {} to go", counted(left, "term")), Style::DIM),
     };
     let tail = Line::from(" = ").with(number(total), SUM.bold()).with(verdict, style);
     let mut room = width.saturating_sub(head.width() + tail.width() + "= … ".chars().count());
@@ -79,7 +75,7 @@ fn finished(scene: &Scene) -> String {
             "C is wrong (!) in {} of {}: values reached their cells in the wrong cycle, \
              and joined the wrong sums.",
             format_count(wrong),
-            counted((plan.m * plan.n) as u64, "place"),
+            counted(plan.m * plan.n, "place"),
         );
     }
     let traffic = scene.array.traffic();
@@ -87,8 +83,8 @@ fn finished(scene: &Scene) -> String {
         "{} took {} on {}, so the array was {} busy. Buffers: {}, {}.",
         counted(plan.macs(), "multiply-add"),
         counted(plan.cycles(), "cycle"),
-        counted(plan.cells() as u64, "cell"),
-        percent(plan.utilisation()),
+        counted(plan.cells(), "cell"),
+        format_percent(plan.utilisation()),
         counted(traffic.reads(), "read"),
         counted(traffic.writes, "write"),
     )

@@ -2,9 +2,8 @@
 
 use half::bf16;
 
-use super::scene::percent;
 use super::settings::Settings;
-use crate::report::{Caption, Report, Source, Table, format_count};
+use crate::report::{Caption, Report, Source, Table, format_count, format_percent};
 use crate::sim::systolic::Job;
 
 /// `value` is what the array makes of the rounded `job`.
@@ -17,7 +16,7 @@ pub fn add_to(report: &mut Report, settings: &Settings, job: &Job, value: i64) {
     let narrow = terms.fold(0.0, |sum, term| bf16::from_f32(sum + term.product()).to_f32()) as i64;
     let error = |sum: i64| (exact != 0).then(|| ((sum - exact) as f64 / exact as f64).abs());
     let row = |(name, sum): (&str, i64)| {
-        vec![name.to_owned(), format_count(sum), error(sum).map(percent).unwrap_or_default()]
+        vec![name.to_owned(), format_count(sum), error(sum).map(format_percent).unwrap_or_default()]
     };
     let ways =
         [("exact", exact), ("bf16 inputs, f32 sums (this run)", value), ("bf16 sums too", narrow)];

@@ -2,9 +2,7 @@
 
 use super::camera::{Detail, View};
 use super::{cells, heat, matrices, narration, summary};
-use crate::report::{
-    Canvas, Figure, Hue, Line, Style, Viewport, format_count, format_number, wrap,
-};
+use crate::report::{Canvas, Figure, Hue, Line, Style, Viewport, format_count, wrap};
 use crate::sim::systolic::{Array, Job, Matrix, Moment, Plan, Spot};
 
 /// Values that move right, values that came from above, and sums.
@@ -61,10 +59,6 @@ pub fn number(value: f32) -> String {
 
 pub fn shape(rows: usize, cols: usize) -> String {
     format!("{rows}×{cols}")
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{}%", format_number(share * 100.0))
 }
 
 impl<'a> Scene<'a> {

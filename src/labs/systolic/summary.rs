@@ -3,12 +3,11 @@
 
 use std::sync::Arc;
 
-use super::narration::counted;
-use super::scene::{Scene, percent, shape};
+use super::scene::{Scene, shape};
 use super::settings::Settings;
 use crate::report::{
     Axis, Bar, Bars, Caption, Curves, Figure, Report, Scale, Series, Source, Table, Viewport,
-    format_count,
+    counted, format_count, format_percent,
 };
 use crate::sim::replay::Step;
 use crate::sim::systolic::{Array, Dataflow, Job, Plan};
@@ -60,7 +59,7 @@ pub fn report(settings: &Settings, job: Option<&Arc<Job>>) -> Report {
         report.warn("An output-stationary array loads no tiles, so `overlap` changes nothing.");
     }
     if let Some(wrong @ 1..) = wrong {
-        let places = counted(wrong as u64, "place");
+        let places = counted(wrong, "place");
         report.warn(format!("With this skew, C differs from A × B in {places}, marked `!`."));
     }
     report
@@ -74,7 +73,7 @@ pub fn headline(plan: &Plan) -> String {
         shape(plan.rows, plan.cols),
         counted(plan.cycles(), "cycle"),
         counted(plan.folds(), "fold"),
-        percent(plan.utilisation()),
+        format_percent(plan.utilisation()),
     )
 }
 
@@ -165,8 +164,8 @@ fn dataflows(plan: &Plan) -> Table {
             format!("{}{mark}", dataflow.name()),
             format_count(plan.folds()),
             format_count(plan.cycles()),
-            percent(plan.mapping_efficiency()),
-            percent(plan.utilisation()),
+            format_percent(plan.mapping_efficiency()),
+            format_percent(plan.utilisation()),
         ]
     };
     Table {

@@ -1,14 +1,13 @@
 use proptest::prelude::*;
 
 use super::LAB;
-use crate::labs::{Action, Body, Interactive, RESERVED_KEYS, Setup};
+use crate::labs::{Action, Interactive, RESERVED_KEYS};
 use crate::report::{ControlKey, Glyphs, Line, Style, Value, Viewport, plain_text};
 
 const WORKED: &str = "a=[[1,2,3],[4,5,6],[7,8,9]] b=[[2,0,1],[1,3,0],[0,1,2]]";
 
 fn try_open(words: &str) -> anyhow::Result<Box<dyn Interactive>> {
-    let Body::Interactive(open) = LAB.body else { unreachable!() };
-    open(&LAB.parse_params(&words.split_whitespace().collect::<Vec<_>>())?, &Setup::default())
+    LAB.opened(&words.split_whitespace().collect::<Vec<_>>())
 }
 
 fn open(words: &str, cycle: u64) -> Box<dyn Interactive> {

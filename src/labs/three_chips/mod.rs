@@ -10,7 +10,7 @@ use super::matmul_race::product::TOP_RUNG;
 use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place, adapter, variants};
 use crate::cpu::{self, matmul::Shape};
 use crate::measure::{host, noise_warning};
-use crate::report::{Report, Source, format_count};
+use crate::report::{Report, Source, counted, format_count};
 use board::{Board, Lane};
 
 const LARGEST_SIMULATED: usize = 32;
@@ -54,7 +54,7 @@ fn run(params: &Params, context: &mut Context) -> Result<Report> {
     let threads = host::usable_cores();
     let pool = cpu::pool(threads)?;
     let cpu = timed::sampled(n, |product, budget| product.on_cpu(&pool, budget))?;
-    let cores = if threads == 1 { "1 core".to_owned() } else { format!("{threads} cores") };
+    let cores = counted(threads, "core");
     board.lanes.push(cpu.lane(format!("CPU  this one, {cores}")));
     report.metric("cpu_ms", cpu.seconds() * 1e3).figures = vec![board.figure()];
     context.partial(&report);

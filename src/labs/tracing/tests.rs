@@ -1,5 +1,5 @@
 use super::{HUNT, PIPELINE, TRACE};
-use crate::labs::{Action, Body, Context, Interactive, Lab, Params, Setup};
+use crate::labs::{Action, Context, Interactive, Lab, Params, Setup};
 use crate::report::{ControlKey, Glyphs, Value, Viewport, plain_text};
 
 fn params(lab: &Lab, words: &str) -> Params {
@@ -7,8 +7,7 @@ fn params(lab: &Lab, words: &str) -> Params {
 }
 
 fn open(lab: &Lab, words: &str) -> Box<dyn Interactive> {
-    let Body::Interactive(open) = lab.body else { panic!("{lab:?} is a run") };
-    open(&params(lab, words), &Setup::default()).unwrap()
+    lab.opened(&words.split_whitespace().collect::<Vec<_>>()).unwrap()
 }
 
 fn numbers<const N: usize>(lab: &Lab, words: &str, names: [&str; N]) -> [f64; N] {

@@ -109,19 +109,16 @@ mod tests {
 
     use super::*;
 
-    fn race(words: &[&str]) -> Result<Box<dyn Interactive>> {
-        open(&LAB.parse_params(words)?, &Setup::default())
-    }
-
     #[test]
     fn the_winner_changes_with_the_tasks_and_with_the_serial_part() {
         for (tasks, serial, winner) in
             [(12, 0, "fast"), (16, 0, "tie"), (17, 0, "slow"), (256, 15, "tie"), (256, 16, "fast")]
         {
-            let race = race(&[&format!("tasks={tasks}"), &format!("serial={serial}")]).unwrap();
+            let race =
+                LAB.opened(&[&format!("tasks={tasks}"), &format!("serial={serial}")]).unwrap();
             assert_eq!(race.report().metrics["winner"].as_text(), Some(winner));
         }
-        assert!(race(&["tasks=3", "serial=4"]).is_err());
+        assert!(LAB.opened(&["tasks=3", "serial=4"]).is_err());
     }
 
     proptest! {
@@ -136,7 +133,7 @@ mod tests {
             slowness in "slowness=(2|16)",
             at in prop_oneof![0..60u64, Just(u64::MAX)],
         ) {
-            let mut race = race(&[&tasks, &serial, &fast, &slow, &slowness]).unwrap();
+            let mut race = LAB.opened(&[&tasks, &serial, &fast, &slow, &slowness]).unwrap();
             race.act(&Action::Seek(at)).unwrap();
             let lines = race.frame(Viewport::SMALLEST).lines;
             prop_assert!(lines.len() <= 20 && lines.iter().all(|line| line.width() <= 78));

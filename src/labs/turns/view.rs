@@ -1,7 +1,9 @@
 //! The turns stepper's picture: each chip's cores and progress, and the narration.
 
 use super::Race;
-use crate::report::{Canvas, Hue, Line, Style, Viewport, format_count, format_number, wrap};
+use crate::report::{
+    Canvas, Hue, Line, Style, Viewport, counted, format_count, format_number, wrap,
+};
 use crate::sim::turns::Run;
 
 const WIDTH: usize = Viewport::SMALLEST.width;
@@ -33,9 +35,8 @@ fn chip(name: &str, run: &Run, at: usize, style: Style) -> Vec<Line> {
     let rows = run.cores.div_ceil(CORES_PER_ROW);
     let mut canvas = Canvas::new(WIDTH, rows + 4);
     canvas.frame((0, 0), (WIDTH, rows + 4), "", Style::DIM);
-    let unit = if run.ticks_per_turn == 1 { "tick" } else { "ticks" };
-    let title =
-        format!(" {name} cores: {}. A task takes {} {unit} ", run.cores, run.ticks_per_turn);
+    let ticks = counted(run.ticks_per_turn, "tick");
+    let title = format!(" {name} cores: {}. A task takes {ticks} ", run.cores);
     canvas.text(1, 0, &title, Style::STRONG);
     canvas.text(1, rows + 3, " ■ busy   · idle ", Style::DIM);
     for core in 0..run.cores {

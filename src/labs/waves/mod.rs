@@ -109,16 +109,10 @@ mod tests {
     use super::*;
     use crate::report::{Glyphs, Value, plain_text};
 
-    fn stepper(words: &[&str], at: u64) -> Box<dyn Interactive> {
-        let mut stepper = open(&LAB.parse_params(words).unwrap(), &Setup::default()).unwrap();
-        stepper.act(&Action::Seek(at)).unwrap();
-        stepper
-    }
-
     #[test]
     fn the_tail_is_drawn() {
         let pictures = [(5, Glyphs::Unicode), (20, Glyphs::Ascii)].map(|(at, glyphs)| {
-            plain_text(&stepper(&[], at).frame(Viewport::SMALLEST).lines, glyphs)
+            plain_text(&LAB.stepped(&[], at).frame(Viewport::SMALLEST).lines, glyphs)
         });
         insta::assert_snapshot!(pictures.join("\n\n"));
     }
@@ -126,7 +120,7 @@ mod tests {
     #[test]
     fn smaller_pieces_shorten_the_tail_until_starting_them_costs_more() {
         for (pieces, ticks) in [(1, 26), (2, 21), (3, 20), (4, 20), (6, 21), (12, 26)] {
-            let report = stepper(&[&format!("pieces={pieces}")], 0).report();
+            let report = LAB.stepped(&[&format!("pieces={pieces}")], 0).report();
             assert_eq!(report.metrics["ticks"], Value::Int(ticks));
         }
     }
@@ -142,7 +136,7 @@ mod tests {
             uneven in "uneven=(true|false)",
             at in prop_oneof![0..60u64, Just(u64::MAX)],
         ) {
-            let frame = stepper(&[&chip, &groups, &pieces, &uneven], at).frame(Viewport::SMALLEST);
+            let frame = LAB.stepped(&[&chip, &groups, &pieces, &uneven], at).frame(Viewport::SMALLEST);
             prop_assert!(frame.lines.len() <= 20 && frame.lines.iter().all(|line| line.width() <= 78));
         }
     }

@@ -5,7 +5,7 @@ use super::*;
 const MANUAL: &str = include_str!("../../../docs/chips.md");
 
 fn example() -> &'static str {
-    MANUAL.split("```").nth(1).unwrap().trim_start_matches("toml")
+    MANUAL.split("```").find_map(|block| block.strip_prefix("toml")).unwrap()
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod tests;
 mod trace;
 
 use std::io::Read;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::body::Bytes;
 use axum::extract::{Path, Request, State};
@@ -29,6 +29,7 @@ pub use self::store::{Histogram, Log, Span, Store};
 pub use self::trace::{Row, Trace};
 use super::http::{LARGEST_BODY, refusal};
 use super::secret;
+use crate::sync::lock;
 
 pub const PROTOBUF: &str = "application/x-protobuf";
 
@@ -68,7 +69,7 @@ impl Default for Collector {
 impl Collector {
     /// Exports wait while this is held.
     pub fn store(&self) -> MutexGuard<'_, Store> {
-        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.store)
     }
 
     pub fn router(&self) -> Router {

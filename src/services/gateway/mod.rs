@@ -5,7 +5,7 @@ mod routes;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
@@ -21,6 +21,7 @@ use super::backend::Service;
 use super::http::{Client, Peer, refusal};
 use super::oauth::Verifier;
 use super::telemetry::Scope;
+use crate::sync::lock;
 
 /// Every scope that a route asks for.
 pub const SCOPES: &str = "profile orders payments infer";
@@ -94,7 +95,7 @@ impl Gateway {
     }
 
     fn admit(&self, key: Key) -> Result<(), Duration> {
-        let mut limiter = self.limiter.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut limiter = lock(&self.limiter);
         limiter.admit(key, self.started.elapsed())
     }
 }

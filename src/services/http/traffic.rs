@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, StatusCode};
 
 use crate::report::{Line, Style};
+use crate::sync::lock;
 
 const MOST_EXCHANGES: usize = 1000;
 const LONGEST_KEPT_BODY: usize = 8 * 1024;
@@ -126,6 +127,6 @@ impl Traffic {
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }

@@ -1,7 +1,7 @@
 //! What the authorisation server knows: its key, clients, users and outstanding codes.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -13,8 +13,9 @@ use serde_json::{Value, json};
 use super::form::Refusal;
 use super::signing::SigningKey;
 use super::verifier::AUDIENCE;
-use super::{Claims, Verifier, authorize, token};
+use super::{Claims, authorize, token};
 use crate::services::secret;
+use crate::sync::lock;
 
 pub const METADATA_PATH: &str = "/.well-known/oauth-authorization-server";
 pub(super) const CODE_LIFETIME: Duration = Duration::from_secs(600);
@@ -104,8 +105,9 @@ impl Issuer {
             .with_state(self.clone())
     }
 
-    pub fn verifier(&self) -> Result<Verifier> {
-        Verifier::new(&self.url, &self.jwks().to_string())
+    #[cfg(test)]
+    pub fn verifier(&self) -> Result<super::Verifier> {
+        super::Verifier::new(&self.url, &self.jwks().to_string())
     }
 
     /// The claims of a token that is valid from now.
@@ -159,7 +161,7 @@ impl Issuer {
 
     /// The consents that have not expired.
     pub(super) fn consents(&self) -> MutexGuard<'_, VecDeque<Consent>> {
-        let mut consents = self.consents.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut consents = lock(&self.consents);
         let now = Instant::now();
         consents.retain(|consent| consent.expires > now);
         consents

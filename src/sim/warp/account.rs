@@ -64,7 +64,7 @@ pub fn costs(outcome: &Outcome, source: &[&str], width: usize) -> Vec<Line> {
     type Count = fn(&Counters) -> u64;
     let columns: [(&str, Count); 4] = [
         ("runs", |it| it.warp_instructions),
-        ("sectors", |it| it.global_load_sectors + it.global_store_sectors),
+        ("sectors", |it| it.global_sectors()),
         ("passes", |it| it.shared_passes),
         ("conflicts", |it| it.atomic_conflicts),
     ];

@@ -68,6 +68,11 @@ impl Counters {
         index.map_or(name, |index| Self::WORDS[index])
     }
 
+    /// Sectors read and written.
+    pub fn global_sectors(&self) -> u64 {
+        self.global_load_sectors + self.global_store_sectors
+    }
+
     /// From 0 to 1. With no instructions nothing was idle, so it is 1.
     pub fn active_lane_share(&self) -> f64 {
         match self.warp_instructions {

@@ -161,6 +161,7 @@ pub fn blend(to: &mut Lanes, from: &Lanes, mask: u32) {
 
 /// The lanes in `mask`, lowest first.
 #[inline]
+/// The lanes whose bits are set in `mask`.
 pub fn lanes_in(mut mask: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % 32);

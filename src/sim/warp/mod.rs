@@ -24,5 +24,6 @@ mod wording;
 pub use counters::Counters;
 pub use finding::{Finding, FindingKind, Thread};
 pub use launch::{Outcome, last_writer, run, trace};
+pub use masks::lanes_in;
 pub use memory::SECTOR_BYTES;
 pub use trace::{Access, Step, StepKind, Trace, Variable};

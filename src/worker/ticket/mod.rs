@@ -14,8 +14,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::socket::{connect, folder_of};
-use super::{Deliver, PATIENCE, Reply, Request, encode, lock, receive};
+use super::{Deliver, PATIENCE, Reply, Request, encode, receive};
 use crate::labs::Tuning;
+use crate::sync::lock;
 
 /// The one message that a queue is sent.
 #[derive(Serialize, Deserialize)]

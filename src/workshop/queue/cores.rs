@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::worker::lock;
+use crate::sync::lock;
 use crate::worker::ticket::grading::{BEAT, GO, LEASE};
 
 /// One byte fits at once, unless the seat has long stopped reading.

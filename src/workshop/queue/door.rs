@@ -19,9 +19,10 @@ use super::dispatch::Event;
 use super::line::{Learner, Waiter};
 use super::mailbox::Mailbox;
 use crate::measure::host::usable_cores;
+use crate::sync::lock;
 use crate::worker::socket::{connect, folder_of, listen};
 use crate::worker::ticket::Errand;
-use crate::worker::{Reply, encode, lock, receive};
+use crate::worker::{Reply, encode, receive};
 
 const MOST_CONNECTIONS: usize = 1000;
 const MOST_FOR_EACH_LEARNER: usize = 8;

@@ -4,7 +4,8 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::labs::Update;
-use crate::worker::{Reply, encode, lock};
+use crate::sync::lock;
+use crate::worker::{Reply, encode};
 
 /// A reply, encoded once for everyone who gets it.
 #[derive(Clone)]

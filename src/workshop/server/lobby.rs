@@ -1,10 +1,12 @@
 //! A bound on the connections that have no seat.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
+
+use crate::sync::lock;
 
 /// Long enough to find a resume code.
 const GRACE: Duration = Duration::from_secs(120);
@@ -25,7 +27,7 @@ impl Lobby {
     pub async fn wait(&self) {
         let (sender, turned_out) = oneshot::channel();
         {
-            let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut waiting = lock(&self.waiting);
             waiting.retain(|sender| !sender.is_closed());
             waiting.push_back(sender);
             if waiting.len() > self.capacity {

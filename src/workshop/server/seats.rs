@@ -1,11 +1,12 @@
 //! Who is sitting down: one seat for each name, and only so many.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, ensure};
 use tokio::sync::{oneshot, watch};
 
+use crate::sync::lock;
 use crate::workshop::roster::Name;
 
 pub struct Seats {
@@ -31,7 +32,7 @@ impl Seats {
     }
 
     fn taken(&self) -> MutexGuard<'_, BTreeMap<Name, Occupant>> {
-        let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut taken = lock(&self.taken);
         taken.retain(|_, occupant| !occupant.farewell.is_closed());
         taken
     }

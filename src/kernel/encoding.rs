@@ -1,4 +1,4 @@
-//! From a file's bytes to text, and from text to the dialect that naga reads.
+//! From a file's bytes to text.
 
 use std::fs::File;
 use std::io::Read;
@@ -7,7 +7,6 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::MOST_SOURCE_BYTES;
-use super::tokens::Token;
 use crate::report::format_bytes;
 
 /// Enough of a file for `decode` to see that it is too large, even in UTF-16.
@@ -55,36 +54,4 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
     let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
     let text = text.ok().filter(|_| odd.is_empty());
     text.context("the file starts as UTF-16 but is damaged; save it as UTF-8")
-}
-
-/// The lowest active lane is the one with no active lane before it.
-const ELECT: &str = "\nfn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }\n";
-
-/// The source as naga accepts it, with every byte where it was. naga has subgroup operations
-/// always on, but rejects the directive that WGSL requires for them, and lacks `subgroupElect`.
-pub(super) fn for_naga(source: &str, tokens: &[Token]) -> String {
-    let mut text = source.to_owned();
-    let mut blank = |token: &Token| text.replace_range(token.span(), &" ".repeat(token.text.len()));
-    for directive in tokens.split_inclusive(|token| token.text == ";") {
-        let [keyword, names @ .., end] = directive else { continue };
-        if keyword.text != "enable" || end.text != ";" {
-            continue;
-        }
-        if names.iter().all(|name| matches!(name.text, "subgroups" | ",")) && !names.is_empty() {
-            directive.iter().for_each(&mut blank);
-            continue;
-        }
-        // A list may end in a comma, so each name goes with the comma after it.
-        for item in names.split_inclusive(|token| token.text == ",") {
-            if matches!(item, [name] | [name, Token { text: ",", .. }] if name.text == "subgroups")
-            {
-                item.iter().for_each(&mut blank);
-            }
-        }
-    }
-    let before_elect = || tokens.windows(2).filter(|pair| pair[1].text == "subgroupElect");
-    if before_elect().next().is_some() && before_elect().all(|pair| pair[0].text != "fn") {
-        text.push_str(ELECT);
-    }
-    text
 }

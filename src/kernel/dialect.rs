@@ -1,0 +1,35 @@
+//! From WGSL to the dialect that naga reads.
+
+use super::tokens::Token;
+
+/// The lowest active lane is the one with no active lane before it.
+const ELECT: &str = "\nfn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }\n";
+
+/// The source as naga accepts it, with every byte where it was. naga has subgroup operations
+/// always on, but rejects the directive that WGSL requires for them, and lacks `subgroupElect`.
+pub(super) fn for_naga(source: &str, tokens: &[Token]) -> String {
+    let mut text = source.to_owned();
+    let mut blank = |token: &Token| text.replace_range(token.span(), &" ".repeat(token.text.len()));
+    for directive in tokens.split_inclusive(|token| token.text == ";") {
+        let [keyword, names @ .., end] = directive else { continue };
+        if keyword.text != "enable" || end.text != ";" {
+            continue;
+        }
+        if names.iter().all(|name| matches!(name.text, "subgroups" | ",")) && !names.is_empty() {
+            directive.iter().for_each(&mut blank);
+            continue;
+        }
+        // A list may end in a comma, so each name goes with the comma after it.
+        for item in names.split_inclusive(|token| token.text == ",") {
+            if matches!(item, [name] | [name, Token { text: ",", .. }] if name.text == "subgroups")
+            {
+                item.iter().for_each(&mut blank);
+            }
+        }
+    }
+    let before_elect = || tokens.windows(2).filter(|pair| pair[1].text == "subgroupElect");
+    if before_elect().next().is_some() && before_elect().all(|pair| pair[0].text != "fn") {
+        text.push_str(ELECT);
+    }
+    text
+}
