@@ -125,7 +125,10 @@ impl Storm {
             Some(Command::Type(_)) => self.random.u8(..10) == 0,
             Some(_) => true,
         };
-        keys.into_iter().find(is_wanted).unwrap_or(Key::Enter)
+        keys.retain(is_wanted);
+        // A command that few screens bind is not left to luck.
+        let is_untried = |key: &&Key| !self.reached.contains(&kind_of(keymap.resolve(**key)));
+        keys.iter().find(is_untried).or(keys.first()).copied().unwrap_or(Key::Enter)
     }
 
     fn paste(&mut self) {
@@ -144,10 +147,10 @@ impl Storm {
     fn send(&mut self, input: Input) {
         let keymap = self.app.keymap();
         let command = match &input {
-            Input::Key(key) => keymap.resolve(*key).map(|it| format!("{it:?}")).unwrap_or_default(),
+            Input::Key(key) => kind_of(keymap.resolve(*key)),
             Input::Paste(_) => format!("Paste in {:?}", keymap.typing),
         };
-        self.reached.extend(command.split('(').next().map(str::to_owned));
+        self.reached.insert(command);
         self.trail.push(format!("{input:?}"));
         self.app.handle(input);
     }
@@ -158,6 +161,11 @@ impl Storm {
             assert!(self.reached.contains(*kind), "no {kind} in {:?}", self.reached);
         }
     }
+}
+
+fn kind_of(command: Option<Command>) -> String {
+    let name = command.map(|command| format!("{command:?}")).unwrap_or_default();
+    name.split('(').next().unwrap().to_owned()
 }
 
 #[test]
