@@ -139,9 +139,10 @@ launches = [{ name = "64", threads = [64, 64], buffers = { a = "random:4096", ou
         };
         show(&format!("jump to the last cycle, {name}"), press("G"), "ms", 250.0);
         for (way, key) in [("back", "\x1b[D"), ("forwards", "\x1b[C")] {
-            let steps: Vec<f64> = (0..300).map(|_| press(key)).collect();
+            let steps: Vec<f64> = (0..600).map(|_| press(key)).collect();
             let what = format!("step {way}, 99th percentile, {name}");
             show(&what, percentile(&steps, 0.99), "ms", 16.0);
+            show("  slowest", percentile(&steps, 1.0), "ms", 16.0);
         }
         show(&format!("peak resident memory, {name}"), peak_megabytes(&session), "MB", 20.0);
     }

@@ -1,8 +1,10 @@
 //! Seeking in a simulation that only steps forward, by replaying from a few saved states.
 
 const MOST_CHECKPOINTS: usize = 64;
-const MOST_CHECKPOINT_BYTES: usize = 4 << 20;
+const MOST_CHECKPOINT_BYTES: usize = 2 << 20;
 const FIRST_SPACING: u64 = 16;
+/// However far apart the checkpoints are, stepping back within such a stretch replays only it.
+const STRETCH: u64 = 128;
 
 /// A deterministic simulation.
 pub trait Step: Clone {
@@ -22,12 +24,14 @@ pub struct Replay<S> {
     /// In order, each at a multiple of `spacing`.
     checkpoints: Vec<(u64, S)>,
     spacing: u64,
+    /// Where the present stretch began, once the checkpoints are further apart than that.
+    stretch: Option<(u64, S)>,
 }
 
 impl<S: Step> Replay<S> {
     pub fn new(start: S) -> Replay<S> {
         let state = start.clone();
-        Replay { start, state, at: 0, checkpoints: Vec::new(), spacing: FIRST_SPACING }
+        Replay { start, state, at: 0, checkpoints: Vec::new(), spacing: FIRST_SPACING, stretch: None }
     }
 
     pub fn state(&self) -> &S {
@@ -41,7 +45,8 @@ impl<S: Step> Replay<S> {
 
     /// Moves to the state after `target` steps, or to the end if that comes first.
     pub fn seek(&mut self, target: u64) {
-        let saved = self.checkpoints.iter().rev().find(|(at, _)| *at <= target);
+        let saved = self.checkpoints.iter().chain(&self.stretch);
+        let saved = saved.filter(|(at, _)| *at <= target).max_by_key(|(at, _)| *at);
         let (saved_at, saved) = saved.map_or((0, &self.start), |(at, state)| (*at, state));
         if !(saved_at..=target).contains(&self.at) {
             self.state.clone_from(saved);
@@ -50,6 +55,11 @@ impl<S: Step> Replay<S> {
         while self.at < target && self.state.step() {
             self.at += 1;
             self.save_if_due();
+            if self.spacing > STRETCH && self.at == target - target % STRETCH {
+                // Dropped first, so that two large states are never held for it.
+                self.stretch = None;
+                self.stretch = Some((self.at, self.state.clone()));
+            }
         }
     }
 
@@ -108,6 +118,18 @@ mod tests {
         replay.state().steps_by_all_clones.set(0);
         replay.seek(END - 1);
         assert!(replay.state().steps_by_all_clones.get() < END / 30);
+    }
+
+    #[test]
+    fn so_does_stepping_back_with_no_room_for_checkpoints() {
+        let mut replay = Replay::new(Counter { bytes: usize::MAX / 2, ..Counter::default() });
+        replay.seek(END);
+        let replayed = (END - 4 * STRETCH..END).rev().map(|target| {
+            replay.state().steps_by_all_clones.set(0);
+            replay.seek(target);
+            replay.state().steps_by_all_clones.get()
+        });
+        assert_eq!(replayed.filter(|steps| *steps >= STRETCH).count(), 4);
     }
 
     proptest! {
