@@ -75,7 +75,10 @@ impl Chips {
     }
 
     pub fn find(&self, id: &str) -> Result<&Chip> {
-        self.get(id).ok_or_else(|| anyhow!("no chip is called `{id}`. {}", self.suggest(id)))
+        // Always the whole list: a near miss such as `h200` is more likely another chip than a slip.
+        let choices = || self.iter().map(|chip| chip.id.as_str()).collect::<Vec<_>>().join(", ");
+        self.get(id)
+            .ok_or_else(|| anyhow!("no chip is called `{id}`. The choices are: {}.", choices()))
     }
 
     fn get(&self, id: &str) -> Option<&Chip> {

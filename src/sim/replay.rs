@@ -31,7 +31,14 @@ pub struct Replay<S> {
 impl<S: Step> Replay<S> {
     pub fn new(start: S) -> Replay<S> {
         let state = start.clone();
-        Replay { start, state, at: 0, checkpoints: Vec::new(), spacing: FIRST_SPACING, stretch: None }
+        Replay {
+            start,
+            state,
+            at: 0,
+            checkpoints: Vec::new(),
+            spacing: FIRST_SPACING,
+            stretch: None,
+        }
     }
 
     pub fn state(&self) -> &S {

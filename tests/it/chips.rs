@@ -19,6 +19,7 @@ fn an_added_chip_reaches_a_lab_and_a_mistake_names_its_line() {
     assert_eq!(learner.json(&lab)["metrics"]["active_warps"], 16);
     assert!(learner.run(&["--course", "class", "list"]).status.success());
     assert!(learner.refusal(&lab[2..]).contains("no chip is called `small`"));
+    assert!(learner.refusal(&["lab", "sizing", "chip=h200"]).contains("h100, a100, rtx4090"));
     assert!(learner.refusal(&["lab", "occupancy", "chip=tpu-v4"]).contains("no SMs"));
 
     learner.write("class/chips.toml", CHIPS.replace("h100", "h10"));
