@@ -8,9 +8,12 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::{Finding, Options};
-use crate::progress::{Export, replace_file};
+use crate::course::Lesson;
+use crate::progress::{Export, StepKey, replace_file};
 use crate::report::{Line, counted};
 use crate::tutor::Tutor;
+
+const NAME_THE_COURSE: &str = "name the folder that has it with --course";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -55,6 +58,10 @@ pub fn run(options: &Options, command: &Command) -> Result<Finding> {
     Ok(Finding::Fine)
 }
 
+fn is_of(key: &StepKey, lesson: &Lesson) -> bool {
+    key.course == lesson.course_id && key.lesson == lesson.id
+}
+
 fn is_stream(file: &Path) -> bool {
     file == Path::new("-")
 }
@@ -81,6 +88,10 @@ fn saved(options: &Options) -> Result<Export> {
 fn summary(options: &Options) -> Result<String> {
     let mut tutor = Tutor::new(options.load_course()?.0, Some(options.data_dir()?));
     warn(options, &tutor.journal.take_warnings());
+    let is_absent = |key: &&StepKey| !tutor.course.lessons.iter().any(|it| is_of(key, it));
+    if let Some(key) = tutor.journal.steps().filter(is_absent).min() {
+        warn(options, &[format!("work on `{}` is left out; {NAME_THE_COURSE}", key.lesson)]);
+    }
     Ok(tutor.summary_page())
 }
 
@@ -123,8 +134,11 @@ fn reset(options: &Options, lesson: Option<&str>, yes: bool) -> Result<()> {
     if let Some(id) = lesson {
         ensure!(!id.contains('/'), "`{id}` is not a lesson's id; a lesson is reset as a whole");
         let course = options.load_course()?.0;
-        let lesson = &course.lessons[course.find(id)?.lesson];
-        doomed.keep_only(|key| key.course == lesson.course_id && key.lesson == lesson.id);
+        let found = course.find(id);
+        let is_saved = doomed.steps().iter().any(|key| key.lesson == id);
+        ensure!(found.is_ok() || !is_saved, "`{id}` is not in this course; {NAME_THE_COURSE}");
+        let lesson = &course.lessons[found?.lesson];
+        doomed.keep_only(|key| is_of(key, lesson));
     }
     let (steps, drafts) = (doomed.steps().len(), doomed.drafts().len());
     let what = format!(

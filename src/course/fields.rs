@@ -17,6 +17,8 @@ use crate::report::{Value, closest, did_you_mean};
 pub(super) const FORMAT: i64 = 1;
 const MOST_PROBLEMS: usize = 50;
 const MOST_CHOICES: usize = 50;
+/// Added at the end of a file, one of these falls into whichever table comes last.
+const TOP_KEYS: [&str; 4] = ["minutes", "objective", "hide", "standalone"];
 
 /// Parses `file` and hands its top level to `read`. Gives the problems in line order.
 pub(super) fn read_file<T>(
@@ -210,10 +212,12 @@ impl<'a> Field<'a> {
 
     pub fn list(self) -> Option<Vec<Field<'a>>> {
         let advice = match self.raw() {
-            DeValue::Table(_) => "Give its heading double brackets, as in [[step]].",
-            _ => "Put it between [ and ].",
+            DeValue::Table(_) if self.source().starts_with('[') => {
+                format!("Give its heading double brackets: [{}].", self.source().lines().next()?)
+            }
+            _ => "Put it between [ and ].".to_owned(),
         };
-        let items = self.must_be(self.raw().as_array(), "a list", advice)?;
+        let items = self.must_be(self.raw().as_array(), "a list", &advice)?;
         Some(items.iter().map(|value| Field { value, ..self }).collect())
     }
 
@@ -267,7 +271,11 @@ impl<'a> Table<'a> {
                 break;
             }
             let message = format!("{} has no key `{name}`", self.what);
-            self.fail_key(name, &message, &did_you_mean(name, known.iter().copied()));
+            let advice = match TOP_KEYS.contains(&name) && !known.contains(&"format") {
+                true => "Move it above the first heading in double brackets.".to_owned(),
+                false => did_you_mean(name, known.iter().copied()),
+            };
+            self.fail_key(name, &message, &advice);
             self.misspelt.extend(closest(name, known.iter().copied()));
         }
         self

@@ -129,6 +129,12 @@ fn a_slip_gets_a_message_that_names_its_cause() {
         ("/café.md", r"\notes.md", "Put / between folders"),
         ("[[step]]", "[step]", "double brackets"),
         ("[[step]]\nid = \"add", "[step]\nid = \"add", "double brackets"),
+        (
+            "launches = [{ threads = 1, buffers = { a = 1 } }]",
+            "[step.launches]",
+            "[[step.launches]]",
+        ),
+        ("launches =", "objective = 'Add.'\nlaunches =", "Move it above the first heading"),
         ("Second part", "Secnd part", "Did you mean `Second part`?"),
         ("section", "text = 'Too'\nsection", "does not go with `text_file`"),
         ("text_file", "text", "`section` needs `text_file`"),

@@ -67,7 +67,13 @@ impl Launch {
     fn check_names(&self, kernel: &Kernel, dispatches: &[Dispatch]) -> Result<(), Invalid> {
         let mut named = self.buffers.keys().chain(&self.outputs);
         if let Some(name) = named.find(|name| kernel.binding(name).is_none()) {
-            let advice = did_you_mean(name, kernel.bindings.iter().map(|binding| &*binding.name));
+            let declared = kernel.bindings.iter().map(|binding| &*binding.name);
+            let unfilled: Vec<&str> =
+                declared.filter(|it| !self.buffers.contains_key(*it)).collect();
+            let advice = match unfilled.is_empty() {
+                true => "Declare it in the kernel, or leave it out of the launch.".to_owned(),
+                false => did_you_mean(name, unfilled),
+            };
             let message = format!("the kernel declares no buffer called `{name}`");
             return Err(Invalid::new(message, None).with_advice(Some(advice)));
         }

@@ -16,7 +16,8 @@ pub fn handout(lesson: &Lesson, with_answers: bool) -> String {
     for (index, step) in lesson.steps.iter().enumerate() {
         blocks.push(format!("## {}. {}", index + 1, literal_markdown(&step.title)));
         blocks.push(step.text.clone());
-        blocks.extend(task(step, &format!("{}/{}", lesson.id, step.id)));
+        let course = if lesson.file.is_some() { "--course FOLDER " } else { "" };
+        blocks.extend(task(step, &format!("hwtutor {course}open {}/{}", lesson.id, step.id)));
         if with_answers {
             blocks.extend(answers(step));
         }
@@ -25,8 +26,8 @@ pub fn handout(lesson: &Lesson, with_answers: bool) -> String {
     blocks.collect::<Vec<&str>>().join("\n\n") + "\n"
 }
 
-fn task(step: &Step, place: &str) -> Vec<String> {
-    let in_tutor = format!("In the tutor: `hwtutor open {place}`");
+fn task(step: &Step, command: &str) -> Vec<String> {
+    let in_tutor = format!("In the tutor: `{command}`");
     match &step.kind {
         StepKind::Read => Vec::new(),
         StepKind::Quiz(Quiz::Choose { choices, several }) => vec![

@@ -30,9 +30,11 @@ pub struct Hit {
     pub excerpt: Line,
 }
 
-/// Lower case, one character for one, so that a place in the result is a place in `text`.
+/// Lower case, with "optimize" and "optimise" alike. It gives one character for one, so that a
+/// place in the result is a place in `text`.
 pub(super) fn fold(text: &str) -> String {
-    text.chars().map(|letter| letter.to_lowercase().next().unwrap_or(letter)).collect()
+    let lower = text.chars().map(|letter| letter.to_lowercase().next().unwrap_or(letter));
+    lower.collect::<String>().replace("iz", "is").replace("yz", "ys")
 }
 
 /// Markdown without its marks, on one line.
@@ -165,6 +167,13 @@ mod tests {
         let excerpt = &Index::new(&course).find("numbers")[0].excerpt;
         let marked = excerpt.spans.iter().filter(|span| span.style.is_underline());
         assert_eq!(marked.map(|span| &*span.text).collect::<Vec<&str>>(), ["numbers"]);
+    }
+
+    #[test]
+    fn american_spellings_find_british_ones() {
+        let mut course = sample();
+        course.lessons[0].steps[0].text += "\nAnalyse the optimiser";
+        assert_eq!(Index::new(&course).find("analyze optimizer").len(), 1);
     }
 
     #[test]

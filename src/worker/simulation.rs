@@ -31,6 +31,11 @@ impl Simulation {
         Simulation { has_run: false, flagged_lines: Vec::from_iter(invalid.line), account }
     }
 
+    /// The first line of the reason for a refusal.
+    pub fn gist(&self) -> String {
+        self.account.get(1).map(Line::text).unwrap_or_default()
+    }
+
     pub fn read(mut report: Report) -> Simulation {
         let lines =
             report.metrics.get("flagged_lines").and_then(Value::as_list).unwrap_or_default();

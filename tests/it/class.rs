@@ -70,6 +70,24 @@ fn a_script_can_post_and_reset_and_mistakes_are_explained() {
 }
 
 #[test]
+fn homework_with_another_ending_is_read_or_named() {
+    let instructor = Learner::new();
+    let export = instructor.run(&["progress", "export"]).stdout;
+    for name in ["cy.json.txt", "gus", "hal/work.json"] {
+        instructor.write(&format!("homework/{name}"), &export);
+    }
+    instructor.write("homework/hal/essay.pdf", "%PDF");
+    instructor.write("homework/results.csv", "learner");
+    let class = instructor.json(&["class", "--from", "homework"]);
+    let names: Vec<_> =
+        class["learners"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    assert_eq!(names, ["cy", "gus", "hal"]);
+    instructor.write("homework/eve/summary.md", "# Summary");
+    let output = instructor.run(&["class", "--from", "homework"]);
+    assert!(output.status.code() == Some(1) && text(&output.stderr).contains("summary.md"));
+}
+
+#[test]
 fn unusable_homework_fails_the_command_and_the_rest_is_still_reported() {
     let instructor = Learner::new();
     instructor.write("homework/ada.json", instructor.run(&["progress", "export"]).stdout);

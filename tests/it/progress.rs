@@ -40,6 +40,10 @@ fn progress_moves_to_another_machine_and_shows_in_any_lesson() {
     let lesson = home.write("course/end.toml", lesson);
     let mut session = home.open(&["--course", lesson.trim_end_matches("end.toml"), "open", "end"]);
     session.wait_for("8 (simulated)");
+
+    let warning = text(&home.run(&["progress", "export", "--markdown"]).stderr);
+    assert!(warning.contains("`end` is left out") && warning.contains("--course"), "{warning}");
+    assert!(home.refusal(&["progress", "reset", "end", "--yes"]).contains("--course"));
 }
 
 #[test]

@@ -31,7 +31,8 @@ fn a_kernel_in_the_playground_is_run_debugged_and_kept_apart_from_the_course() {
     for (keys, expected) in [
         ("\r\rout[i] = 2.0 * a[i];\x12", "out = [0, 2, 4,"),
         ("", "global_load_sectors"),
-        ("\r\r//! thread 96\x12", "Did you mean `threads`?"),
+        ("\r\r//! thread 96\x12", "Esc shows more"),
+        ("\x1b", "Did you mean `threads`?"),
         ("\r\x18//! threads 96\r\x12", "out_of_bounds"),
         ("d", "Esc close"),
     ] {

@@ -78,6 +78,8 @@ fn only_the_buffers_in_use_are_needed() {
     assert!(prepare(&source, &launch(&[("out", "zeros:1")])).is_ok());
     assert_refused(prepare(&source, &launch(&[("a", "zeros:1")])), "line 2: the kernel uses `out`");
     assert_refused(prepare(&source, &launch(&[("outt", "zeros:1")])), "Did you mean `out`?");
+    let one_too_many = launch(&[("out", "zeros:1"), ("outt", "zeros:1")]);
+    assert!(!format!("{:?}", prepare(&source, &one_too_many).err().unwrap()).contains("`out`?"));
 }
 
 #[test]

@@ -19,8 +19,11 @@ pub fn rows(typed: &str, source: &str) -> Result<Range<usize>> {
     let (first, last) = typed.split_once('-').unwrap_or((typed, typed));
     let number = |word: &str| word.trim().parse().ok().filter(|it| (1..=count).contains(it));
     let range = number(first).zip(number(last)).filter(|(first, last)| first <= last);
-    let (first, last) = range
-        .with_context(|| format!("give a line from 1 to {count}, or a range such as 1-{count}"))?;
+    let (first, last) = range.with_context(|| {
+        format!(
+            "give just a line from 1 to {count}, or a range such as 1-{count}. The code comes next"
+        )
+    })?;
     Ok(first - 1..last)
 }
 

@@ -92,22 +92,29 @@ impl Source {
     }
 }
 
-/// `NAME.json`, and `NAME/FILE.json` as a course website unpacks them.
+/// `NAME.json`, and `NAME/FILE.json` as a course website unpacks them. Files of other names are
+/// tried too, so that nobody's work is passed over in silence.
 fn exports_in(dir: &Path) -> Result<Vec<Entry>> {
-    let is_json =
-        |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+    let ends_in =
+        |path: &Path, end: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(end));
     let word =
         |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
     let mut entries: Vec<Entry> = Vec::new();
     let mut taken = std::collections::HashSet::new();
     for path in listing(dir)? {
         let (name, files) = if path.is_dir() {
-            (word(path.file_name()), listing(&path)?)
+            let mut files = listing(&path)?;
+            if files.iter().any(|file| ends_in(file, "json")) {
+                files.retain(|file| ends_in(file, "json"));
+            }
+            (word(path.file_name()), files)
         } else {
-            (word(path.file_stem()), vec![path])
+            // Notepad saves `ada.json` as `ada.json.txt`.
+            (word(path.file_stem()).trim_end_matches(".json").to_owned(), vec![path])
         };
-        for file in files.into_iter().filter(is_json) {
-            ensure!(entries.len() < MOST_EXPORTS, "it has more than {MOST_EXPORTS} JSON files");
+        // A CSV here is the instructor's own table of results.
+        for file in files.into_iter().filter(|file| file.is_file() && !ends_in(file, "csv")) {
+            ensure!(entries.len() < MOST_EXPORTS, "it has more than {MOST_EXPORTS} files");
             let mut names =
                 std::iter::once(name.clone()).chain((2..).map(|n| format!("{name} ({n})")));
             let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();

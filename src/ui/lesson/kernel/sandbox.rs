@@ -76,8 +76,7 @@ impl Sandbox {
             Err(invalid) => Run::Done(Simulation::refused(&invalid, width)),
         };
         self.run = Some((run, source));
-        self.go_to_refusal();
-        self.is_editing &= self.is_split;
+        self.show_outcome();
     }
 
     /// The result of running exactly what the editor holds.
@@ -90,9 +89,22 @@ impl Sandbox {
         }
     }
 
-    fn go_to_refusal(&mut self) {
-        let refused = self.simulation().filter(|simulation| !simulation.has_run);
-        if let Some(line) = refused.and_then(|it| it.flagged_lines.first().copied()) {
+    /// A result takes the editor's place in a narrow window. A refusal does not, since what is
+    /// typed next is its mending, and would otherwise be taken for commands.
+    fn show_outcome(&mut self) {
+        let Some(simulation) = self.simulation() else {
+            self.is_editing &= self.is_split || !matches!(self.run, Some((Run::Failed(_), _)));
+            return;
+        };
+        if simulation.has_run {
+            self.is_editing &= self.is_split;
+            return;
+        }
+        let (line, gist) = (simulation.flagged_lines.first().copied(), simulation.gist());
+        if self.is_editing && !self.is_split {
+            self.desk.news.push(News::Warning(format!("{} Esc shows more.", sentence(&gist))));
+        }
+        if let Some(line) = line {
             self.desk.editor.go_to_line(line);
         }
     }
@@ -122,7 +134,7 @@ impl Sandbox {
             Some(Reply::Refused(why) | Reply::Lost(why)) => Run::Failed(sentence(&why)),
             _ => return false,
         };
-        self.go_to_refusal();
+        self.show_outcome();
         true
     }
 }
