@@ -177,7 +177,7 @@ fn homework_is_read_by_file_or_folder_and_a_bad_file_is_named() {
     fs::write(dir.path().join("cy.json"), &export[..40]).unwrap();
     let mut class = room.class_from(Source::Exports(dir.path().into()));
     let names = |class: &Class| class.roll().iter().map(|who| class.name(*who)).collect::<Vec<_>>();
-    assert_eq!(names(&class), ["=bo", "ada", "ada (2)"]);
+    assert_eq!(names(&class), ["=bo", "ada", "ada (2)", "notes"]);
     assert_eq!(class.draft(class.roll()[0], room.at("double")).unwrap().unwrap(), "// mine");
     let problems = class.problems.join("\n");
     assert!(problems.contains("cy.json: it is cut short") && problems.contains("`extra`"));
@@ -189,7 +189,7 @@ fn homework_is_read_by_file_or_folder_and_a_bad_file_is_named() {
     let later = std::time::SystemTime::now() + std::time::Duration::from_secs(5);
     fs::File::options().write(true).open(mended).unwrap().set_modified(later).unwrap();
     class.refresh(now()).unwrap();
-    assert_eq!(names(&class).len(), 4);
+    assert_eq!(names(&class).len(), 5);
 }
 
 #[cfg(unix)]
