@@ -22,9 +22,8 @@ use crate::support::{Learner, PROGRAM};
 
 /// Generous, because it only decides how long a failing test takes.
 const PATIENCE: Duration = Duration::from_secs(60);
-/// A launcher that waits, as for an allocation, until the test opens the gate.
-const GATED: &str =
-    r#"sh -c 'echo job 7 queued >&2; until [ -e gate ]; do sleep 0.02; done; exec "$@"' sh"#;
+/// A launcher that waits, as for an allocation, until the test opens the gate or kills the queue.
+const GATED: &str = r#"sh -c 'echo job 7 queued >&2; until [ -e gate ]; do sleep 0.02; kill -0 $PPID || exit; done; exec "$@"' sh"#;
 /// Settings of the `branching` lab: one that times nothing, and one that outlasts any test's step.
 const INSTANT: &str = "show=source";
 const LONG: &str = "elements=30_000_000";
