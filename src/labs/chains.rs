@@ -12,7 +12,7 @@ use super::{Body, Context, Kind, Lab, Metric, Param, Params, Place};
 use crate::cpu::chains::{Chains, MOST_CHAINS, Width, time_cycle};
 use crate::measure::{Load, Timing};
 use crate::report::{
-    Axis, Bar, Bars, Caption, Curves, Figure, Report, Scale, Series, Source, format_number,
+    Axis, Bar, Bars, Caption, Curves, Figure, Report, Scale, Series, Source, counted, format_number,
 };
 
 pub static LAB: Lab = Lab {
@@ -73,7 +73,7 @@ impl Point {
     fn bar(&self, width: &str) -> Bar {
         let count = self.count;
         Bar {
-            label: format!("{count} {width} chain{}", if count == 1 { "" } else { "s" }),
+            label: counted(count, &format!("{width} chain")),
             value: self.gflops,
             text: format!("{} GFLOP/s", format_number(self.gflops)),
             note: format!("{} ns a step", format_number(self.step.nanoseconds())),

@@ -13,7 +13,8 @@ use crate::cpu::matmul::rungs::{self, Method, Order, Rung, Speed};
 use crate::cpu::{self, matmul};
 use crate::measure::{Load, host};
 use crate::report::{
-    Bar, Bars, Caption, Figure, Report, Source, Value, format_count, format_number, format_seconds,
+    Bar, Bars, Caption, Figure, Report, Source, Value, counted, format_count, format_number,
+    format_seconds,
 };
 
 pub static LAB: Lab = Lab {
@@ -256,8 +257,7 @@ fn summarise(n: usize, threads: usize, results: &[(&Entrant, Speed)]) -> Report 
             .metric("slowest", slowest.label.as_str())
             .metric("range", best.gflops / worst.gflops);
     }
-    let plural = if threads == 1 { "" } else { "s" };
-    let title = format!("GFLOP/s at n = {}, {threads} thread{plural}", format_count(n));
+    let title = format!("GFLOP/s at n = {}, {}", format_count(n), counted(threads, "thread"));
     let bars = results.iter().map(|(entrant, speed)| bar(&entrant.label, speed)).collect();
     report
         .metric("threads_used", threads)

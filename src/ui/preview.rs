@@ -6,7 +6,7 @@ use super::document::{Document, Scroll};
 use super::keys::{Command, Keymap};
 use super::page::Page;
 use crate::course::{Course, Loaded, Selection, Stamp, StepRef};
-use crate::report::{Line, Style, Viewport};
+use crate::report::{Line, Style, Viewport, counted};
 
 /// File events do not work on NFS or under WSL, so the folder is looked at instead.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(300);
@@ -147,11 +147,10 @@ impl Trouble {
                 }
             }
         }
-        let plural = if self.problems.len() == 1 { "" } else { "s" };
         Page {
             title: Line::styled("Preview", Style::ACCENT)
                 .with(" › ", Style::DIM)
-                .with(format!("{} problem{plural}", self.problems.len()), Style::STRONG),
+                .with(counted(self.problems.len(), "problem"), Style::STRONG),
             place: Line::styled("fix and save to go on", Style::DIM),
             body: self.scroll.show(document),
             ..Page::default()
