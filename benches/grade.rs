@@ -13,7 +13,7 @@ const REPEATS: usize = 9;
 
 fn main() {
     let course = Course::builtin().course;
-    for language in Language::ALL {
+    for language in Language::FOR_GPU {
         println!("{}", language.name());
         time_verdicts(&course, language);
     }

@@ -222,7 +222,7 @@ fn exercises() {
     let mut times = Vec::new();
     for lesson in &course.lessons {
         for step in &lesson.steps {
-            for exercise in Language::ALL.into_iter().filter_map(|it| step.exercise_in(it)) {
+            for exercise in Language::FOR_GPU.into_iter().filter_map(|it| step.exercise_in(it)) {
                 let Some(launch) = exercise.modelled_launch() else { continue };
                 for (which, text) in
                     [("starter", &exercise.starter), ("solution", &exercise.solution)]

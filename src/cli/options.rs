@@ -30,7 +30,7 @@ pub struct Options {
     pub track: Option<String>,
     /// Show and write kernels in this language; the tutor remembers it
     #[arg(long, global = true, value_name = "LANGUAGE", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Language::ALL.map(Language::id)).map(language))]
+    #[arg(value_parser = PossibleValuesParser::new(Language::FOR_GPU.map(Language::id)).map(language))]
     pub language: Option<Language>,
     /// Use the adapter with this in its name, or `none`
     #[arg(long, global = true, value_name = "NAME")]

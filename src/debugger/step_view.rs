@@ -31,7 +31,7 @@ pub fn control_flow(step: &Step, language: Language) -> Option<Line> {
         StepKind::Barrier => {
             let rule = match language {
                 Language::Wgsl => "No warp goes on until the whole workgroup is here.",
-                Language::Cuda => {
+                Language::Cuda | Language::C => {
                     "No warp goes on until each thread of the block is here or returns."
                 }
             };

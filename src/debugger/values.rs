@@ -28,7 +28,7 @@ impl Notation<'_> {
         match (&parts[..], self.language) {
             ([one], _) => one.clone(),
             (_, Language::Wgsl) => format!("({})", parts.join(", ")),
-            (_, Language::Cuda) => format!("{{{}}}", parts.join(", ")),
+            (_, Language::Cuda | Language::C) => format!("{{{}}}", parts.join(", ")),
         }
     }
 
@@ -51,7 +51,7 @@ impl Notation<'_> {
     }
 
     fn exact(self, variable: &Variable, element: &[Lanes], lane: usize) -> String {
-        if self.language == Language::Cuda && element.iter().all(|word| word[lane] == JUNK) {
+        if self.language.is_c_family() && element.iter().all(|word| word[lane] == JUNK) {
             return "unset".to_owned();
         }
         let bits = ops::read_scalar(element, lane);

@@ -64,7 +64,9 @@ impl Device {
         let variables = match language {
             Language::Wgsl => "a workgroup's variables",
             Language::Cuda if bytes <= dispatch.workgroup_bytes => "a block's shared variables",
-            Language::Cuda => "a block's shared variables, with room for shuffles and votes,",
+            Language::Cuda | Language::C => {
+                "a block's shared variables, with room for shuffles and votes,"
+            }
         };
         ensure!(
             bytes <= most.into(),
@@ -105,7 +107,7 @@ impl Device {
         }
         let kinds = match language {
             Language::Wgsl => ["storage buffers", "uniform buffers"],
-            Language::Cuda => ["global arrays", "`__constant__` variables"],
+            Language::Cuda | Language::C => ["global arrays", "`__constant__` variables"],
         };
         for (kind, count, most) in [
             (kinds[0], storage, all.max_storage_buffers_per_shader_stage),

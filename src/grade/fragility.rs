@@ -128,7 +128,7 @@ fn add_clue(grade: &mut Grade, key: &Key, draft: &Kernel, usual: &Inspection) {
             };
             let memory = match draft.language() {
                 Language::Wgsl => "a real buffer",
-                Language::Cuda => "memory from `cudaMalloc`",
+                Language::Cuda | Language::C => "memory from `cudaMalloc`",
             };
             format!("{fact}, and {memory} holds whatever was left in it.")
         }

@@ -41,7 +41,7 @@ impl Interface {
         self.entry_points.extend(prepared.dispatches.iter().map(|it| it.entry_name.clone()));
         for Wanted { binding, is_given, values } in &mut self.buffers {
             *is_given |= prepared.buffers.contains_key(&binding.name) && !binding.is_variable();
-            if self.language == Language::Cuda && holds(binding).iter().any(|ty| !ty.is_float()) {
+            if self.language.is_c_family() && holds(binding).iter().any(|ty| !ty.is_float()) {
                 for value in values_of(&binding.name).into_iter().map(Scalar::as_f64) {
                     *values = values.start().min(value)..=values.end().max(value);
                 }
@@ -57,7 +57,7 @@ impl Interface {
         for wanted in &self.buffers {
             match drafted.iter().find(|buffer| buffer.name == wanted.binding.name) {
                 Some(found) => wanted.check(found)?,
-                None if self.language == Language::Cuda && !wanted.is_given => {}
+                None if self.language.is_c_family() && !wanted.is_given => {}
                 None => return Err(missing(&wanted.binding, stranger)),
             }
         }
@@ -78,7 +78,7 @@ impl Interface {
         let Some(name) = names.find(|name| !draft.entries().contains(name)) else { return Ok(()) };
         let (what, keep) = match self.language {
             Language::Wgsl => ("entry point", format!("`fn {name}`, with `@compute` above it")),
-            Language::Cuda => ("kernel", format!("`__global__ void {name}`")),
+            Language::Cuda | Language::C => ("kernel", format!("`__global__ void {name}`")),
         };
         let advice = format!("The checks launch it by name: keep {keep}.");
         Err(refusal(format!("the {what} `{name}` is missing"), None, &advice))
@@ -91,20 +91,24 @@ impl Wanted {
         let (wanted_types, found_types) = (holds(&self.binding), holds(found));
         let mut advice = match language {
             Language::Wgsl => "The checks fill and read each buffer as the exercise declares it.",
-            Language::Cuda => "The checks fill and read each array as the starter declares it.",
+            Language::Cuda | Language::C => {
+                "The checks fill and read each array as the starter declares it."
+            }
         }
         .to_owned();
         let fault = if found.is_uniform != self.binding.is_uniform {
             match (language, found.is_uniform) {
                 (Language::Wgsl, true) => "must be a storage buffer, not a uniform one".to_owned(),
                 (Language::Wgsl, false) => "must be a uniform buffer, not a storage one".to_owned(),
-                (Language::Cuda, true) => "must be in global memory, not `__constant__`".to_owned(),
-                (Language::Cuda, false) => "must be `__constant__`".to_owned(),
+                (Language::Cuda | Language::C, true) => {
+                    "must be in global memory, not `__constant__`".to_owned()
+                }
+                (Language::Cuda | Language::C, false) => "must be `__constant__`".to_owned(),
             }
         } else if found_types == wanted_types {
             return Ok(());
         } else {
-            if *language == Language::Cuda && unsigned(&found_types) == unsigned(&wanted_types) {
+            if language.is_c_family() && unsigned(&found_types) == unsigned(&wanted_types) {
                 let Some(value) = self.value_beyond(found_types.difference(&wanted_types)) else {
                     return Ok(());
                 };
@@ -142,8 +146,8 @@ fn holds(binding: &Binding) -> BTreeSet<ScalarType> {
 /// A learner who counts in bytes writes `int8_t`, and may not know that it is a `char`.
 fn type_name(language: Language, ty: ScalarType) -> String {
     match (language, ty) {
-        (Language::Cuda, ScalarType::I8) => "int8_t".to_owned(),
-        (Language::Cuda, ScalarType::U8) => "uint8_t".to_owned(),
+        (Language::Cuda | Language::C, ScalarType::I8) => "int8_t".to_owned(),
+        (Language::Cuda | Language::C, ScalarType::U8) => "uint8_t".to_owned(),
         _ => language.type_name(ty),
     }
 }
@@ -163,7 +167,9 @@ fn missing(wanted: &Binding, stranger: Option<&Binding>) -> Invalid {
     let name = &wanted.name;
     let (what, rule, restore) = match wanted.language {
         Language::Wgsl => ("buffer", "find each buffer", "Put its declaration back."),
-        Language::Cuda => ("pointer parameter", "pass each array", "Add it, in any place."),
+        Language::Cuda | Language::C => {
+            ("pointer parameter", "pass each array", "Add it, in any place.")
+        }
     };
     let advice = match stranger {
         Some(Binding { name: other, .. }) => format!("Change `{other}` back to `{name}`."),
@@ -176,7 +182,9 @@ fn missing(wanted: &Binding, stranger: Option<&Binding>) -> Invalid {
 fn unknown(Binding { name, line, language, .. }: &Binding) -> Invalid {
     let (what, advice) = match language {
         Language::Wgsl => ("buffer", "Use only the buffers that the starter declares."),
-        Language::Cuda => ("array", "The checks pass only the parameters that the starter has."),
+        Language::Cuda | Language::C => {
+            ("array", "The checks pass only the parameters that the starter has.")
+        }
     };
     refusal(format!("this exercise has no {what} called `{name}`"), *line, advice)
 }

@@ -97,7 +97,7 @@ impl Key {
         let names = output_names(solution, launch);
         let writable = match self.exercise.language {
             Language::Wgsl => "`read_write` buffer",
-            Language::Cuda => "pointer without `const`",
+            Language::Cuda | Language::C => "pointer without `const`",
         };
         ensure!(!names.is_empty(), "it has no {writable}, so there is nothing to compare");
         let (mut outputs, mut left_alone) = (Vec::new(), Vec::new());
@@ -154,7 +154,7 @@ impl Key {
         let given = &self.exercise.launches[launch];
         let prepared = given.prepare(kernel).map_err(|invalid| match kernel.language() {
             Language::Wgsl => invalid,
-            Language::Cuda => cuda_refusal::explained(invalid, kernel, given),
+            Language::Cuda | Language::C => cuda_refusal::explained(invalid, kernel, given),
         })?;
         for output in &self.outputs[launch] {
             let name = &output.name;

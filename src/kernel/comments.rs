@@ -17,7 +17,9 @@ const MOST_NUMBERS: u64 = 1 << 22;
 fn words(language: Language) -> &'static [&'static str] {
     match language {
         Language::Wgsl => &["threads", "groups", "buffer", "override", "seed"],
-        Language::Cuda => &["threads", "groups", "block", "shared", "buffer", "arg", "seed"],
+        Language::Cuda | Language::C => {
+            &["threads", "groups", "block", "shared", "buffer", "arg", "seed"]
+        }
     }
 }
 

@@ -12,16 +12,26 @@ pub enum Language {
     #[default]
     Wgsl,
     Cuda,
+    /// A function for a CPU's core.
+    C,
 }
 
 impl Language {
-    pub const ALL: [Language; 2] = [Language::Wgsl, Language::Cuda];
+    pub const ALL: [Language; 3] = [Language::Wgsl, Language::Cuda, Language::C];
+    /// Those that a learner chooses between.
+    pub const FOR_GPU: [Language; 2] = [Language::Wgsl, Language::Cuda];
+
+    /// Whether the front end in `c/` reads it.
+    pub fn is_c_family(self) -> bool {
+        self != Language::Wgsl
+    }
 
     /// As files, flags and JSON have it.
     pub fn id(self) -> &'static str {
         match self {
             Language::Wgsl => "wgsl",
             Language::Cuda => "cuda",
+            Language::C => "c",
         }
     }
 
@@ -33,6 +43,7 @@ impl Language {
         match self {
             Language::Wgsl => "WGSL",
             Language::Cuda => "CUDA",
+            Language::C => "C",
         }
     }
 
@@ -40,6 +51,7 @@ impl Language {
         match self {
             Language::Wgsl => "wgsl",
             Language::Cuda => "cu",
+            Language::C => "c",
         }
     }
 
@@ -48,6 +60,7 @@ impl Language {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "wgsl" => Some(Language::Wgsl),
             "cu" | "cuh" => Some(Language::Cuda),
+            "c" => Some(Language::C),
             _ => None,
         }
     }
@@ -57,13 +70,14 @@ impl Language {
         match self {
             Language::Wgsl => "workgroup",
             Language::Cuda => "block",
+            Language::C => "core",
         }
     }
 
     pub fn type_name(self, ty: ScalarType) -> String {
         match self {
             Language::Wgsl => ty.to_string(),
-            Language::Cuda => ty.c_name().to_owned(),
+            Language::Cuda | Language::C => ty.c_name().to_owned(),
         }
     }
 }

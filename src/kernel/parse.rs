@@ -61,7 +61,7 @@ impl Kernel {
     pub fn language(&self) -> Language {
         match self.front_end {
             FrontEnd::Wgsl(_) => Language::Wgsl,
-            FrontEnd::Cuda(_) => Language::Cuda,
+            FrontEnd::Cuda(ref unit) => unit.language(),
         }
     }
 

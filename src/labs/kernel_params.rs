@@ -21,7 +21,7 @@ pub const NOT_FOR_WGSL: &str =
     "`block`, `args`, `shared` and `defines` are for CUDA; set `language` to cuda";
 
 pub fn source(language: Language, text: &str, defines: Option<&[Value]>) -> Result<Source> {
-    ensure!(language == Language::Cuda || defines.is_none(), NOT_FOR_WGSL);
+    ensure!(language.is_c_family() || defines.is_none(), NOT_FOR_WGSL);
     let mut source = Source::new(language, text);
     for define in defines.unwrap_or_default() {
         source.defines.push(parse_define(&define.typed()).context("in `defines`")?);

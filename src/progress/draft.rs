@@ -200,7 +200,7 @@ impl Draft {
     fn starter_path(&self) -> PathBuf {
         match self.language {
             Language::Wgsl => self.path.with_extension("starter"),
-            Language::Cuda => self.path.with_added_extension("starter"),
+            Language::Cuda | Language::C => self.path.with_added_extension("starter"),
         }
     }
 

@@ -19,7 +19,7 @@ use crate::kernel::Language;
 fn file_name(language: Language) -> &'static str {
     match language {
         Language::Wgsl => "kernel.json",
-        Language::Cuda => "kernel.cu.json",
+        Language::Cuda | Language::C => "kernel.cu.json",
     }
 }
 

@@ -99,7 +99,7 @@ impl Tutor {
     /// Whether the languages differ at a step by more than their words for things.
     pub fn has_code_in_both(&self, at: StepRef) -> bool {
         let step = self.step(at);
-        let [wgsl, cuda] = Language::ALL.map(|language| step.in_language(language));
+        let [wgsl, cuda] = Language::FOR_GPU.map(|language| step.in_language(language));
         match (&wgsl.kind, &cuda.kind) {
             (StepKind::Kernel(_), _) => step.languages().len() > 1,
             (StepKind::Lab(first), StepKind::Lab(second))

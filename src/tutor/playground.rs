@@ -39,7 +39,7 @@ pub struct PlaygroundKernel {
 fn blank(language: Language) -> &'static str {
     match language {
         Language::Wgsl => include_str!("../../shaders/playground.wgsl"),
-        Language::Cuda => include_str!("../../shaders/playground.cu"),
+        Language::Cuda | Language::C => include_str!("../../shaders/playground.cu"),
     }
 }
 
@@ -130,7 +130,7 @@ impl Tutor {
         };
         let key = StepKey { course: DRAFTS.to_owned(), lesson, step };
         let mut kernels = Vec::new();
-        for language in Language::ALL {
+        for language in Language::FOR_GPU {
             let Some(start) = self.playground_start(copied, language) else { continue };
             let draft = self.data_dir.as_deref().map(|dir| Draft::new(dir, &key, language));
             kernels.push(PlaygroundKernel { language, start, draft });

@@ -20,7 +20,7 @@ fn about(language: Language) -> &'static str {
             "WebGPU's small, strict language, which runs on any make of GPU. It is the gentler \
              start, but few books or jobs use it."
         }
-        Language::Cuda => {
+        Language::Cuda | Language::C => {
             "NVIDIA's C++, which most books and jobs use. It lets more mistakes through. Here it \
              needs no NVIDIA GPU and no toolkit."
         }
@@ -31,7 +31,8 @@ fn about(language: Language) -> &'static str {
 pub fn question(area: Area) -> Vec<Line> {
     let mut document = Document::new(area);
     document.literal(Line::styled("? ", Style::WARN), QUESTION, Style::STRONG);
-    for (language, command) in Language::ALL.into_iter().zip([Command::Confirm, Command::TakeCuda])
+    for (language, command) in
+        Language::FOR_GPU.into_iter().zip([Command::Confirm, Command::TakeCuda])
     {
         let name = language.name();
         let marker = match area.is_plain() {
@@ -58,7 +59,7 @@ pub fn short_question() -> Line {
 /// What plain mode prints in place of the page.
 pub fn in_words(current: Language) -> String {
     let mut text = format!("The course is in {}. {EITHER_WAY}\n", current.name());
-    for language in Language::ALL {
+    for language in Language::FOR_GPU {
         text += &format!("{}: {}\n", language.name(), about(language));
     }
     text + "To change, type language wgsl or language cuda."
@@ -72,20 +73,20 @@ pub struct LanguagePage {
 
 impl LanguagePage {
     pub fn new(current: Language) -> LanguagePage {
-        let mut cursor = ListCursor::new(Language::ALL.len());
-        cursor.select(Language::ALL.iter().position(|it| *it == current).unwrap_or(0));
+        let mut cursor = ListCursor::new(Language::FOR_GPU.len());
+        cursor.select(Language::FOR_GPU.iter().position(|it| *it == current).unwrap_or(0));
         LanguagePage { current, cursor, scroll: Scroll::default() }
     }
 
     pub fn selected(&self) -> Language {
-        Language::ALL[self.cursor.selected()]
+        Language::FOR_GPU[self.cursor.selected()]
     }
 
     pub fn bind(&self, keymap: &mut Keymap) {
         keymap.show(Command::Confirm, &format!("take {}", self.selected().name()));
         keymap.show(Command::Up, "choose");
         keymap.show(Command::Down, "choose");
-        keymap.bind([Command::Pick(Language::ALL.len())]);
+        keymap.bind([Command::Pick(Language::FOR_GPU.len())]);
         keymap.show(Command::Back, "close");
     }
 
@@ -98,7 +99,7 @@ impl LanguagePage {
     pub fn lay_out(&mut self, area: Area) {
         let mut document = Document::new(area);
         document.markdown("Which language will you write kernels in?");
-        for (index, language) in Language::ALL.into_iter().enumerate() {
+        for (index, language) in Language::FOR_GPU.into_iter().enumerate() {
             document.gap();
             let (start, is_selected) = (document.row(), language == self.selected());
             let style = if is_selected { Style::SELECTED } else { Style::STRONG };

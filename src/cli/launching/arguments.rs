@@ -60,12 +60,8 @@ impl LaunchOptions {
     /// The file's language, if the options are all for it.
     pub fn language(&self, asked: Option<Language>) -> Result<Language> {
         let file = self.file.display();
-        ensure!(
-            self.file.extension().is_none_or(|ending| ending != "c"),
-            "{file} is named as plain C. A GPU kernel goes in a .cu file, as a __global__ function"
-        );
         let language = self.named_language(asked);
-        if language == Language::Cuda {
+        if language.is_c_family() {
             ensure!(
                 self.overrides.is_empty(),
                 "--override is for WGSL, and {file} is CUDA. Use --define for a macro, or --arg \
@@ -88,7 +84,7 @@ impl LaunchOptions {
 
     /// Drops the options that only the other language has.
     pub fn keep_only_for(&mut self, language: Language) {
-        if language == Language::Cuda {
+        if language.is_c_family() {
             self.overrides.clear();
             return;
         }

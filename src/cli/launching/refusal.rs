@@ -34,7 +34,7 @@ impl Refusal {
         limits: Limits,
     ) -> Refusal {
         // CUDA is read for the kernel that the launch names, so the fault may lie in that name.
-        if source.language == Language::Cuda
+        if source.language.is_c_family()
             && let Ok(kernel) = Kernel::parse(source, [])
         {
             return Refusal::of_launching(invalid, &kernel, source, launch, limits);

@@ -74,7 +74,7 @@ pub(super) fn keys(language: Language) -> Value {
             "subgroup_size": { "description": "Lets a draft assume 32 lanes", "enum": [32] },
             "baseline": text("An earlier step, whose solution is timed in place of the starter"),
         }),
-        Language::Cuda => json!({
+        Language::Cuda | Language::C => json!({
             "block": alone_or_by_entry(block()),
             "shared": alone_or_by_entry(shared()),
             "entry": alone_or_by_entry(text("The kernel of passes that name none, or a new name")),

@@ -115,7 +115,7 @@ fn mark(contents: &Contents, slot: usize, lane: usize) -> (&'static str, Style) 
 fn writer(debugger: &Debugger, last: LastWrite, before_thread: &str) -> String {
     let group = match debugger.language() {
         Language::Wgsl => 'g',
-        Language::Cuda => 'b',
+        Language::Cuda | Language::C => 'b',
     };
     let write = match last {
         LastWrite::Never => return NEVER_WRITTEN.to_owned(),

@@ -4,7 +4,6 @@ use super::contents::Contents;
 use super::shape::Home;
 use crate::debugger::state::{Debugger, Group};
 use crate::debugger::warps::ranges;
-use crate::kernel::Language;
 use crate::kernel::program::ops;
 use crate::sim::LANES;
 use crate::sim::warp::{LastWrite, Step, Write, lanes_in};
@@ -64,7 +63,7 @@ pub fn about_slot(debugger: &Debugger, contents: &Contents) -> Line {
         }
     };
     let (language, last) = (debugger.language(), contents.last_write_within(slot, steps));
-    if language == Language::Cuda && array.home == Home::Workgroup && last == LastWrite::Never {
+    if language.is_c_family() && array.home == Home::Workgroup && last == LastWrite::Never {
         return Line::from(opening)
             .with(array.slot_name(slot), Style::HEADING)
             .with(": unwritten, so a GPU may hold anything there.", Style::PLAIN);

@@ -51,7 +51,7 @@ impl Unwritten {
 
     /// A WGSL atomic that updates such a slot is left out, since counting from zero is its usual job.
     fn is_read(&self, access: &Access) -> bool {
-        !access.is_write || (access.is_atomic && self.language == Language::Cuda)
+        !access.is_write || (access.is_atomic && self.language.is_c_family())
     }
 
     pub fn read_by<'a>(&self, step: &'a Step) -> Option<UnwrittenRead<'a>> {

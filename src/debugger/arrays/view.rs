@@ -81,7 +81,7 @@ fn legend(debugger: &Debugger, grid: &Grid) -> Line {
     let lane = format!("lane {}", debugger.lane);
     let (group_mark, group) = match debugger.language() {
         Language::Wgsl => ("g", " group"),
-        Language::Cuda => ("b", " block"),
+        Language::Cuda | Language::C => ("b", " block"),
     };
     let entries = [
         (labels == Labels::Writers, "Last writers.", Style::STRONG, ""),

@@ -7,8 +7,8 @@ use super::token::fault;
 use super::unit::Unit;
 use crate::kernel::program::{Program, Space};
 use crate::kernel::{
-    Arguments, Binding, Block, BufferSizes, Invalid, Limits, MOST_PASSES, MOST_WORKGROUP_THREADS,
-    Pass, SharedVariable, Warning,
+    Arguments, Binding, Block, BufferSizes, Invalid, Language, Limits, MOST_PASSES,
+    MOST_WORKGROUP_THREADS, Pass, SharedVariable, Warning,
 };
 use crate::text::{did_you_mean, format_count};
 
@@ -41,7 +41,8 @@ impl Entry {
             ..Setting::default()
         };
         let compiled = compile(unit, &name, [1; 3], &setting, 0)?;
-        let Some(block) = &pass.block else {
+        let one_thread = (unit.language() == Language::C).then_some(Block::Shape([1; 3]));
+        let Some(block) = one_thread.as_ref().or(pass.block.as_ref()) else {
             return Err(Invalid::new(
                 "the launch does not say how many threads are in a block",
                 None,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
 use super::ast::Declaration;
-use super::parser::{Known, Parsed, Roles, parse};
+use super::parser::{Dialect, Known, Parsed, Roles, parse};
 use super::preprocessor::{Macros, preprocess_library};
 
 /// Each may use the types and templates of those before it.
@@ -47,7 +47,7 @@ fn header<'a>(index: usize) -> &'a Parsed {
 
 fn read(index: usize, known: Known) -> Parsed {
     let preprocessed = preprocess_library(HEADERS[index], &MACROS).expect(TESTED);
-    parse("", &preprocessed, &|name| known(name), true).expect(TESTED)
+    parse("", &preprocessed, &|name| known(name), Dialect::Library).expect(TESTED)
 }
 
 /// Those of the first `count` headers that have this name.

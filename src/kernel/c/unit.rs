@@ -2,10 +2,10 @@
 
 use super::ast::{Declaration, DeclarationKind, Expression};
 use super::library;
-use super::parser::{Parsed, parse, parse_expression};
+use super::parser::{Dialect, Parsed, parse, parse_expression};
 use super::preprocessor::{Preprocessed, expand, preprocess};
 use super::token::{Checked, Fault, Origin, Span, Token};
-use crate::kernel::{Invalid, Source};
+use crate::kernel::{Invalid, Language, Source};
 
 pub struct Unit {
     source: Source,
@@ -19,10 +19,15 @@ impl Unit {
         let Source { text, defines, headers, .. } = source;
         let refuse = |fault: Box<Fault>| explain(source, *fault);
         let preprocessed = preprocess(text, defines, headers, &library::MACROS).map_err(refuse)?;
-        let parsed = parse(text, &preprocessed, &library::roles, false).map_err(refuse)?;
+        let dialect = if source.language == Language::C { Dialect::C } else { Dialect::Cuda };
+        let parsed = parse(text, &preprocessed, &library::roles, dialect).map_err(refuse)?;
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Ok(Unit { source: source.clone(), line_starts, preprocessed, parsed })
+    }
+
+    pub fn language(&self) -> Language {
+        self.source.language
     }
 
     /// In any namespace.

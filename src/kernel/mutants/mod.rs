@@ -50,7 +50,7 @@ impl Mutant {
 pub fn mutants(source: &str, language: Language) -> Vec<Mutant> {
     let plain = match language {
         Language::Wgsl => source.to_owned(),
-        Language::Cuda => cuda::code_alone(source),
+        Language::Cuda | Language::C => cuda::code_alone(source),
     };
     let code = &TokenTree::of(&plain);
     let outputs = match language {
@@ -58,7 +58,7 @@ pub fn mutants(source: &str, language: Language) -> Vec<Mutant> {
             let writable = code.all().filter(|&at| code.word(at) == "read_write");
             writable.map(|at| code.word(at + 2)).collect()
         }
-        Language::Cuda => cuda::writable_parameters(code),
+        Language::Cuda | Language::C => cuda::writable_parameters(code),
     };
     let mut edits = Vec::new();
     for at in code.all() {
@@ -78,7 +78,7 @@ pub fn mutants(source: &str, language: Language) -> Vec<Mutant> {
     }
     let leave_to = |doer| match language {
         Language::Wgsl => serial::leave_to(doer, code),
-        Language::Cuda => cuda::leave_to(doer, code, source),
+        Language::Cuda | Language::C => cuda::leave_to(doer, code, source),
     };
     edits.push((Mutation::OneThread, leave_to(Doer::Thread)));
     edits.push((Mutation::OneWorkgroup, leave_to(Doer::Workgroup)));
@@ -174,7 +174,7 @@ mod tests {
         fn any_text_gives_mutants_that_differ_from_it(
             source in r"(read_write>|atomicAdd|storageBarrier|for\(|@compute |@workgroup_size\(|fn f\(|@builtin\(|__global__ void f\(|[#'\\ &:xé0.,;=<>*+()\[\]{}\n]){0,40}"
         ) {
-            for mutant in Language::ALL.into_iter().flat_map(|it| mutants(&source, it)) {
+            for mutant in Language::FOR_GPU.into_iter().flat_map(|it| mutants(&source, it)) {
                 prop_assert_ne!(mutant.applied_to(&source), source.clone());
                 prop_assert!(mutant.line_in(&source).0 <= source.lines().count());
             }

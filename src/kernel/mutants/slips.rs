@@ -121,7 +121,7 @@ pub fn split_atomic(code: &TokenTree, at: usize, language: Language) -> Edit {
     let (place, value) = (code.code(place), code.code(value));
     let split = match language {
         Language::Wgsl => format!("atomicStore({place}, atomicLoad({place}) + ({value}))"),
-        Language::Cuda => format!("*({place}) += ({value})"),
+        Language::Cuda | Language::C => format!("*({place}) += ({value})"),
     };
     Some((code.span_of(&(at..code.partner(at + 1)? + 1)), split))
 }
@@ -134,7 +134,7 @@ pub fn cut_loop(code: &TokenTree, at: usize, language: Language) -> Edit {
     if code.is_number(condition_end - 1) {
         return None;
     }
-    if language == Language::Cuda {
+    if language.is_c_family() {
         // The outer loop only declares the count, and leaves the whole a single statement.
         let start = code.code(&(at..condition_start));
         let condition = code.code(&(condition_start..condition_end));

@@ -4,6 +4,7 @@ mod builder;
 mod bytecode;
 pub mod limits;
 pub mod ops;
+mod stack_variables;
 mod types;
 
 pub(crate) use builder::{Builder, Emit};

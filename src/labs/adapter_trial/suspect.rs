@@ -86,7 +86,9 @@ impl Suspect {
         const FUSING: &str = "rounding: an adapter may fuse or reorder arithmetic";
         let any_value = match language {
             Language::Wgsl => "in whose place WGSL lets an adapter give any value",
-            Language::Cuda => "which CUDA keeps, but in whose place an adapter may give any value",
+            Language::Cuda | Language::C => {
+                "which CUDA keeps, but in whose place an adapter may give any value"
+            }
         };
         match self {
             Suspect::OutsideDomain(line) => format!("the NaN on line {line}, {any_value}"),

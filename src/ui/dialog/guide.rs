@@ -20,7 +20,7 @@ impl Guide {
     pub fn to(language: Language) -> Guide {
         let text = match language {
             Language::Wgsl => include_str!("wgsl.md"),
-            Language::Cuda => include_str!("cuda.md"),
+            Language::Cuda | Language::C => include_str!("cuda.md"),
         };
         Guide { text: text.into(), opener: Command::Syntax(language), scroll: Scroll::default() }
     }

@@ -15,7 +15,7 @@ impl Above {
     pub fn new(text: &str, language: Language) -> Above {
         Above {
             code: without_comments_and_strings(text, language.id()),
-            allows_bare_bodies: language == Language::Cuda,
+            allows_bare_bodies: language.is_c_family(),
         }
     }
 

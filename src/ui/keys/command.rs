@@ -199,7 +199,7 @@ impl Command {
             Command::Syntax(Language::Wgsl) => {
                 (&[Char('g'), Ctrl('g')], "show or close the guide to WGSL")
             }
-            Command::Syntax(Language::Cuda) => {
+            Command::Syntax(Language::Cuda | Language::C) => {
                 (&[Char('g'), Ctrl('g')], "show or close the guide to CUDA")
             }
             Command::Language => (&[Char('l'), Char('L')], "choose the course's kernel language"),

@@ -192,7 +192,7 @@ fn each_explanation_of_any_other_result_is_reached_and_fits() {
 fn each_explanation_that_differs_in_cuda_is_reached_and_fits() {
     let (course, mut places) = (course_in_cuda(), Vec::new());
     for at in steps_that_differ(&course) {
-        let [wgsl, cuda] = Language::ALL.map(|it| &course.step(at).in_language(it).kind);
+        let [wgsl, cuda] = Language::FOR_GPU.map(|it| &course.step(at).in_language(it).kind);
         let (StepKind::Lab(wgsl), StepKind::Lab(cuda)) = (wgsl, cuda) else { continue };
         if wgsl.params != cuda.params || words_after_a_run(wgsl) != words_after_a_run(cuda) {
             places.push(course.full_id(at));

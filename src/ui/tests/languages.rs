@@ -117,8 +117,8 @@ fn the_other_solution_waits_for_a_pass_and_does_not_count_as_an_answer_shown() {
 
 #[test]
 fn an_exercise_with_one_language_says_so_only_if_that_is_not_the_learners() {
-    for language in Language::ALL {
-        for own in Language::ALL {
+    for language in Language::FOR_GPU {
+        for own in Language::FOR_GPU {
             let dir = tempdir().unwrap();
             let mut app = open_in(language, dir.path(), &format!("only-{}", own.id()));
             let screen = press(&mut app, "l\t1");

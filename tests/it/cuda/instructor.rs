@@ -58,7 +58,7 @@ fn the_ending_of_a_file_picks_its_language() {
     let instructor = instructor(&[]);
     let course = Course::load(Some(&instructor.home.path().join("course"))).unwrap().course;
     let step = course.step(course.find("topic/double").unwrap());
-    for language in Language::ALL {
+    for language in Language::FOR_GPU {
         let solution = &step.exercise_in(language).unwrap().solution;
         let file = instructor.write(&format!("draft.{}", language.extension()), solution);
         let grade = instructor.json(&["--course", "course", "grade", "topic/double", &file]);

@@ -27,7 +27,7 @@ fn every_exercise_offers_cuda() {
     for at in &course.tracks[0].steps {
         let languages = course.step(*at).languages();
         count += usize::from(!languages.is_empty());
-        if !languages.is_empty() && languages != Language::ALL {
+        if !languages.is_empty() && languages != Language::FOR_GPU {
             lacking.push(course.full_id(*at));
         }
     }

@@ -48,7 +48,7 @@ fn exercise<'a>(course: &'a Course, case: &str, language: Language) -> &'a Exerc
 fn each_case_profiles_the_kernel_that_the_learner_then_mends() {
     let course = Course::builtin().course;
     for case in ["rays", "glare", "darkroom"] {
-        for language in Language::ALL {
+        for language in Language::FOR_GPU {
             let at = course.find(&format!("profiling/{case}")).unwrap();
             let StepKind::Lab(lab) = &course.step(at).in_language(language).kind else {
                 panic!("{case} is no lab");
@@ -64,7 +64,7 @@ fn assert_on_every_gpu(case: &str, hot_code: &[&str], shows_cause: fn(&Profile) 
     let course = Course::builtin().course;
     let gpus = Vec::from_iter(Chips::built_in().iter().filter_map(|chip| Gpu::of(chip).ok()));
     assert!(gpus.len() >= 10);
-    for language in Language::ALL {
+    for language in Language::FOR_GPU {
         let exercise = exercise(&course, case, language);
         for gpu in &gpus {
             let Baselines { starter, solution } = Baselines::of(exercise, gpu).unwrap();

@@ -27,7 +27,7 @@ fn every_solution_stays_right() {
     let mut failures = Vec::new();
     for lesson in Course::builtin().course.lessons {
         for step in &lesson.steps {
-            for exercise in Language::ALL.into_iter().filter_map(|it| step.exercise_in(it)) {
+            for exercise in Language::FOR_GPU.into_iter().filter_map(|it| step.exercise_in(it)) {
                 let (kernel, key) = (exercise.parse(&exercise.solution), Key::of(exercise));
                 let (kernel, key) = (kernel.unwrap(), key.unwrap());
                 let buffers = compiled(&kernel, &exercise.launches[0]);

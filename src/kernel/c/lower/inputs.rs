@@ -4,11 +4,11 @@ use super::Lowering;
 use super::scope::Instance;
 use super::types::{Kind, Type};
 use super::values::{FIRST_OBJECT, Home, Operand, Value, to_bytes, to_words};
+use crate::kernel::Binding;
 use crate::kernel::c::ast::{Body, DeclarationKind, Expression, Function};
 use crate::kernel::c::signature::{Input, InputKind};
 use crate::kernel::c::token::{Checked, Name, Span, fault};
 use crate::kernel::program::{Emit, Space};
-use crate::kernel::{Binding, Language};
 
 impl<'a> Lowering<'a> {
     /// Those of the kernel's parameters alone, which needs no look at its body.
@@ -52,7 +52,7 @@ impl<'a> Lowering<'a> {
         });
         Ok(Binding {
             name: self.objects[object].name.to_string(),
-            language: Language::Cuda,
+            language: self.unit.language(),
             group: 0,
             binding: 0,
             is_uniform,
@@ -191,7 +191,7 @@ impl<'a> Lowering<'a> {
                 let layout = self.buffer_layout(ty)?;
                 if let Some(given) = given {
                     layout
-                        .fill(name, given, image, Language::Cuda)
+                        .fill(name, given, image, self.unit.language())
                         .map_err(|message| fault(span, message))?;
                 }
                 InputKind::Number(layout)

@@ -48,8 +48,8 @@ use super::limits::{MOST_LOWERING_DEPTH, MOST_LOWERING_STEPS};
 use super::signature::{Input, Setting};
 use super::token::{Checked, Fault, Name, Origin, Span, fault};
 use super::unit::Unit;
+use crate::kernel::Warning;
 use crate::kernel::program::{Action, Builder, Emit, Program, Registers};
-use crate::kernel::{Language, Warning};
 use crate::text::format_count;
 
 pub struct Lowering<'a> {
@@ -98,8 +98,11 @@ enum Mode {
 impl<'a> Lowering<'a> {
     /// `size` is the operations in the passes before this one.
     pub fn new(unit: &'a Unit, block: [u32; 3], size: usize) -> Lowering<'a> {
-        let program =
-            Program { language: Language::Cuda, last_line: unit.last_line(), ..Program::default() };
+        let program = Program {
+            language: unit.language(),
+            last_line: unit.last_line(),
+            ..Program::default()
+        };
         let nowhere = Span { origin: Origin::Library, ..Span::default() };
         Lowering {
             unit,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::paths::is_name;
-use super::{Context, Parser, Role};
+use super::{Context, Dialect, Parser, Role};
 use crate::kernel::c::ast::{
     Body, Code, DeclarationKind, ExpressionKind, Function, Lambda, Parameter, Path, Specifiers,
     StatementKind, TemplateParameter, TypeSyntax,
@@ -20,6 +20,7 @@ impl Parser<'_> {
         self.is_in_template = false;
         self.scoped(|parser| {
             let mut function = parser.signature(specifiers, result)?;
+            function.specifiers.is_kernel |= parser.dialect == Dialect::C;
             let Specifiers { is_kernel, is_device, is_constexpr, .. } = function.specifiers;
             if parser.take("=") {
                 // `default`, `delete` or 0.
@@ -37,7 +38,7 @@ impl Parser<'_> {
             } else {
                 let (start, end) = (parser.at, parser.end_of_body()?);
                 function.body = Body::Host;
-                if is_kernel || is_device || is_constexpr || parser.is_library {
+                if is_kernel || is_device || is_constexpr || parser.dialect != Dialect::Cuda {
                     parser.at = start;
                     function.body = Body::Device(parser.code());
                 }

@@ -30,6 +30,17 @@ pub enum Role {
     TypeTemplate,
 }
 
+/// Which functions can be run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// Those marked for the device.
+    Cuda,
+    /// All of them, and a launch may name any.
+    C,
+    /// All of them, by a call.
+    Library,
+}
+
 #[derive(Clone, Default)]
 pub struct Roles {
     /// Declared in any namespace.
@@ -81,7 +92,7 @@ struct Parser<'a> {
     closers: HashMap<usize, usize>,
     at: Position,
     known: Known<'a>,
-    is_library: bool,
+    dialect: Dialect,
     parsed: Parsed,
     namespace: Name,
     /// Names in the blocks, structs and templates that are open.
@@ -96,15 +107,14 @@ struct Parser<'a> {
     returns: usize,
 }
 
-/// Every function of the library is for the device.
 pub fn parse<'a>(
     source: &'a str,
     Preprocessed { tokens, unrolls, .. }: &'a Preprocessed,
     known: Known<'a>,
-    is_library: bool,
+    dialect: Dialect,
 ) -> Checked<Parsed> {
     let mut parser =
-        Parser { is_library, unrolls: Some(unrolls), ..Parser::new(source, tokens, known)? };
+        Parser { dialect, unrolls: Some(unrolls), ..Parser::new(source, tokens, known)? };
     parser.namespace_body(tokens.len() - 1)?;
     let mut parsed = parser.parsed;
     for (index, declaration) in parsed.declarations.iter().enumerate() {
@@ -132,7 +142,7 @@ impl<'a> Parser<'a> {
             closers: braces::pair(source, tokens)?,
             at: Position { token: 0, is_inside_shift: false },
             known,
-            is_library: false,
+            dialect: Dialect::Cuda,
             parsed: Parsed::default(),
             namespace: "".into(),
             locals: Vec::new(),

@@ -55,7 +55,7 @@ impl Operation {
     /// `arguments` are as `show` writes them, and none is NaN.
     pub fn why_nan(self, language: Language, arguments: &[String]) -> String {
         use MathFunction::*;
-        if language == Language::Cuda
+        if language.is_c_family()
             && let Some(why) = self.why_nan_in_cuda(arguments)
         {
             return why;

@@ -24,7 +24,7 @@ impl Program {
     pub fn read(params: &Params, values: &[f64]) -> Result<Program> {
         let example = match params.language {
             Language::Wgsl => include_str!("../../../../shaders/experiment.wgsl"),
-            Language::Cuda => include_str!("../../../../shaders/experiment.cu"),
+            Language::Cuda | Language::C => include_str!("../../../../shaders/experiment.cu"),
         };
         let text = params.source.as_deref().unwrap_or(example);
         let source = kernel_params::source(params.language, text, params.defines.as_deref())?;
@@ -156,6 +156,8 @@ fn swept(
         (None, _, Language::Wgsl) => {
             bail!("set `sweep` to the override to vary: {}", others.join(", "))
         }
-        (None, _, Language::Cuda) => bail!("set `sweep` to a parameter, a macro or size"),
+        (None, _, Language::Cuda | Language::C) => {
+            bail!("set `sweep` to a parameter, a macro or size")
+        }
     }
 }

@@ -138,7 +138,7 @@ fn model_rungs(params: &Params, bench: &mut Bench) -> Result<Modelled> {
     let (rungs, shape) = (params.modelled_rungs(), Shape::square(params.modelled_side()));
     match params.language {
         Language::Wgsl => model(bench, &gpu, &rungs, shape),
-        Language::Cuda => {
+        Language::Cuda | Language::C => {
             model(bench, &gpu, &Vec::from_iter(rungs.into_iter().map(CudaRung)), shape)
         }
     }

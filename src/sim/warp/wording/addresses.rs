@@ -19,7 +19,7 @@ pub fn out_of_bounds(accessed: &Accessed, value_of: impl Fn(usize) -> u32) -> Op
         Some(&Selector::Pointer(_, bytes)) if at == 0 => {
             past_a_pointers_array(accessed, index, value, bytes.max(1))
         }
-        Some(Selector::Computed(_)) if at == 0 && accessed.language == Language::Cuda => {
+        Some(Selector::Computed(_)) if at == 0 && accessed.language.is_c_family() => {
             (Some(value), past_a_variable(accessed, value, index.length, index.stride))
         }
         _ => (Some(value), past_an_array(accessed, value, index.length, "")),
@@ -101,15 +101,15 @@ fn past_an_array(accessed: &Accessed, index: i64, length: u32, unit: &str) -> St
         (Language::Wgsl, _, false) => {
             "A GPU gives no error, and may return zero or another element: check the index first."
         }
-        (Language::Cuda, true, _) => {
+        (Language::Cuda | Language::C, true, _) => {
             "An unsigned number that goes below zero wraps round to a huge one: test before you \
              subtract."
         }
-        (Language::Cuda, _, true) => {
+        (Language::Cuda | Language::C, _, true) => {
             "A GPU overwrites whatever lies there, or stops the kernel with an illegal address \
              error: check the index first."
         }
-        (Language::Cuda, _, false) => {
+        (Language::Cuda | Language::C, _, false) => {
             "A GPU returns whatever lies there, or stops the kernel with an illegal address \
              error: check the index first."
         }

@@ -34,7 +34,7 @@ pub fn divergent_barrier(
             "Every thread must reach the same barrier: keep it outside any `if`, loop or early \
              `return` that differs between threads."
         }
-        Language::Cuda => {
+        Language::Cuda | Language::C => {
             "Every thread that has not returned must reach the same __syncthreads(): keep it \
              outside any `if` or loop that differs between threads."
         }

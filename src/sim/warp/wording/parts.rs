@@ -83,7 +83,7 @@ impl Accessed<'_> {
     pub fn spell(&self, byte: u32, value_of: impl Fn(usize) -> u32) -> (String, Option<i64>) {
         let path = match self.layout {
             // A pointer may have been cast, so only the declaration says what is there.
-            Some(layout) if self.language == Language::Cuda => &path_to(layout, byte.into()),
+            Some(layout) if self.language.is_c_family() => &path_to(layout, byte.into()),
             _ => &self.site.path,
         };
         let (mut place, mut first) = (self.site.variable.clone(), None);

@@ -38,7 +38,7 @@ pub fn race(clash: &Clash, value_of: impl Fn(usize) -> u32) -> Finding {
         if clash.is_in_one_group() { other.local.to_string() } else { number(language, other) };
     let lesson = match language {
         Language::Wgsl => wgsl_lesson(clash),
-        Language::Cuda => cuda_lesson(clash),
+        Language::Cuda | Language::C => cuda_lesson(clash),
     };
     let message = format!(
         "Thread {} {} `{place}` on line {}, and thread {who} {} it on line {}. {lesson}",

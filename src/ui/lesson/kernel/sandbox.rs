@@ -245,7 +245,7 @@ impl Activity for Sandbox {
         document.gap();
         document.markdown(match self.pane.language() {
             Language::Wgsl => include_str!("launch_wgsl.md"),
-            Language::Cuda => include_str!("launch_cuda.md"),
+            Language::Cuda | Language::C => include_str!("launch_cuda.md"),
         });
         let Some((run, source)) = &self.run else { return };
         document.gap();
