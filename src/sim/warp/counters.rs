@@ -1,9 +1,10 @@
-//! What a run cost. `docs/simulator.md` defines each counter in terms of the source.
+//! What a run cost. `docs/simulator.md` defines a GPU's counters, and `docs/cpu.md` a CPU's.
 
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+use crate::kernel::Language;
 use crate::report::{Value, Values};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,10 +24,35 @@ pub struct Counters {
     pub global_atomics: u64,
     pub atomic_conflicts: u64,
     pub flops: u64,
+    // The rest are a CPU's, and are left out of what is stored or sent about a GPU.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub instructions: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub loads: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub stores: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub l1_misses: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub l2_misses: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub branches: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub mispredictions: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub vector_instructions: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub chain_cycles: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub contended_writes: u64,
+}
+
+pub(super) fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Counters {
-    /// The public counters, each with a phrase for learners.
+    /// A GPU's public counters, each with a phrase for learners.
     pub const NAMES: [(&'static str, &'static str); 14] = [
         ("global_load_requests", "loads from storage buffers, one per warp"),
         ("global_load_sectors", "32-byte sectors fetched by loads"),
@@ -62,10 +88,45 @@ impl Counters {
         "floating-point operations",
     ];
 
+    /// A CPU's counters, each with a phrase for learners.
+    pub const CPU_NAMES: [(&'static str, &'static str); 11] = [
+        ("instructions", "operations: arithmetic, loads, stores and branches"),
+        ("loads", "reads from memory"),
+        ("stores", "writes to memory"),
+        ("l1_misses", "loads and stores that missed the 32 KiB L1 cache"),
+        ("l2_misses", "those that missed the 1 MiB L2 cache too"),
+        ("branches", "conditions that chose what to run next"),
+        ("mispredictions", "branches that the predictor guessed wrong"),
+        ("vector_instructions", "operations on four numbers at once"),
+        ("flops", "floating-point operations"),
+        ("chain_cycles", "cycles in the longest chain of dependent operations"),
+        ("contended_writes", "writes to a cache line that another core uses too"),
+    ];
+
+    const CPU_WORDS: [&'static str; Self::CPU_NAMES.len()] = [
+        "instructions",
+        "loads",
+        "stores",
+        "L1 misses",
+        "L2 misses",
+        "branches",
+        "wrong guesses",
+        "vector instructions",
+        "floating-point operations",
+        "cycles in the longest chain",
+        "contended writes",
+    ];
+
+    /// The counters that a program in `language` has, each with a phrase for learners.
+    pub fn names(language: Language) -> &'static [(&'static str, &'static str)] {
+        if language == Language::C { &Self::CPU_NAMES } else { &Self::NAMES }
+    }
+
     /// A counter's name as a short plural, such as "sectors loaded".
     pub fn words(name: &str) -> &str {
-        let index = Self::NAMES.iter().position(|(known, _)| *known == name);
-        index.map_or(name, |index| Self::WORDS[index])
+        let names = Self::NAMES.iter().chain(&Self::CPU_NAMES);
+        let mut pairs = names.zip(Self::WORDS.iter().chain(&Self::CPU_WORDS));
+        pairs.find(|((known, _), _)| *known == name).map_or(name, |(_, words)| words)
     }
 
     /// Sectors read and written.
@@ -88,9 +149,14 @@ impl Counters {
         }
     }
 
+    /// A GPU's counters.
     pub fn values(&self) -> Values {
+        self.values_in(Language::Wgsl)
+    }
+
+    pub fn values_in(&self, language: Language) -> Values {
         let value = |name| self.count(name).map_or_else(|| self.get(name).into(), Value::from);
-        Self::NAMES.iter().map(|&(name, _)| (name.to_owned(), value(name))).collect()
+        Self::names(language).iter().map(|&(name, _)| (name.to_owned(), value(name))).collect()
     }
 
     fn count(&self, name: &str) -> Option<u64> {
@@ -108,6 +174,16 @@ impl Counters {
             "global_atomics" => self.global_atomics,
             "atomic_conflicts" => self.atomic_conflicts,
             "flops" => self.flops,
+            "instructions" => self.instructions,
+            "loads" => self.loads,
+            "stores" => self.stores,
+            "l1_misses" => self.l1_misses,
+            "l2_misses" => self.l2_misses,
+            "branches" => self.branches,
+            "mispredictions" => self.mispredictions,
+            "vector_instructions" => self.vector_instructions,
+            "chain_cycles" => self.chain_cycles,
+            "contended_writes" => self.contended_writes,
             _ => return None,
         })
     }
@@ -129,6 +205,16 @@ impl AddAssign<&Counters> for Counters {
         self.global_atomics += other.global_atomics;
         self.atomic_conflicts += other.atomic_conflicts;
         self.flops += other.flops;
+        self.instructions += other.instructions;
+        self.loads += other.loads;
+        self.stores += other.stores;
+        self.l1_misses += other.l1_misses;
+        self.l2_misses += other.l2_misses;
+        self.branches += other.branches;
+        self.mispredictions += other.mispredictions;
+        self.vector_instructions += other.vector_instructions;
+        self.chain_cycles += other.chain_cycles;
+        self.contended_writes += other.contended_writes;
     }
 }
 

@@ -4,9 +4,12 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+use super::counters::is_zero;
 use super::masks::lanes_in;
+use crate::kernel::Language;
 
-/// Over several passes, the busiest thread is that of any one, and each has its own busiest workgroup.
+/// Over several passes, the busiest thread is that of any one, and each has its own busiest workgroup
+/// or core.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Workload {
     thread_instructions: u64,
@@ -14,25 +17,36 @@ pub struct Workload {
     /// These two count only storage buffers.
     group_accesses: u64,
     all_accesses: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    core_instructions: u64,
 }
 
 impl Workload {
     pub const THREAD_INSTRUCTIONS: &str = "busiest_thread_instructions";
     pub const THREAD_ACCESSES: &str = "busiest_thread_accesses";
     pub const GROUP_SHARE: &str = "busiest_group_share";
+    pub const CORE_INSTRUCTIONS: &str = "busiest_core_instructions";
 
-    /// What a budget can bound, each with a phrase for authors.
+    /// What a budget can bound on a GPU, each with a phrase for authors.
     pub const NAMES: [(&str, &str); 3] = [
         (Self::THREAD_INSTRUCTIONS, "statements and conditions run by the busiest thread"),
         (Self::THREAD_ACCESSES, "values in memory read or written by the busiest thread"),
         (Self::GROUP_SHARE, "the busiest workgroup's share of the reads and writes of buffers"),
     ];
 
+    pub const CPU_NAMES: [(&str, &str); 1] =
+        [(Self::CORE_INSTRUCTIONS, "instructions run by the busiest core")];
+
+    pub fn names(language: Language) -> &'static [(&'static str, &'static str)] {
+        if language == Language::C { &Self::CPU_NAMES } else { &Self::NAMES }
+    }
+
     pub fn get(&self, name: &str) -> Option<f64> {
         match name {
             Self::THREAD_INSTRUCTIONS => Some(self.thread_instructions as f64),
             Self::THREAD_ACCESSES => Some(self.thread_accesses as f64),
             Self::GROUP_SHARE => Some(self.group_accesses as f64 / self.all_accesses.max(1) as f64),
+            Self::CORE_INSTRUCTIONS => Some(self.core_instructions as f64),
             _ => None,
         }
     }
@@ -44,6 +58,7 @@ impl AddAssign for Workload {
         self.thread_accesses = self.thread_accesses.max(other.thread_accesses);
         self.group_accesses += other.group_accesses;
         self.all_accesses += other.all_accesses;
+        self.core_instructions += other.core_instructions;
     }
 }
 
