@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use crate::course::{Problem, WrittenStep};
 use crate::grade::{Budget, Exercise, Fault, Verdict};
-use crate::kernel::{Mutant, Mutation, mutants};
+use crate::kernel::{Language, Mutant, Mutation, mutants};
 use crate::labs::{Place, Setup, Update};
 use crate::model::gpu::Gpu;
 use crate::sim::warp::Workload;
@@ -84,7 +84,8 @@ pub(super) fn mutate(
     let Some(Reply::Graded(original)) = grade(solution.clone()) else { return 0 };
     let is_serial =
         |it: &Mutant| matches!(it.mutation, Mutation::OneThread | Mutation::OneWorkgroup);
-    let (serial, slips): (Vec<Mutant>, Vec<Mutant>) = mutants.into_iter().partition(is_serial);
+    let (mut serial, slips): (Vec<Mutant>, Vec<Mutant>) = mutants.into_iter().partition(is_serial);
+    serial.retain(|_| !exercise.is_for_cpu());
     let sampled = slips.iter().step_by(slips.len().div_ceil(MOST_MUTANTS).max(1));
     for mutant in sampled.chain(&serial) {
         let reply = grade(mutant.applied_to(solution));
@@ -107,7 +108,7 @@ pub(super) fn mutate(
                 {
                     continue;
                 }
-                let remedy = language.reword(&remedy(mutant.mutation)).into_owned();
+                let remedy = language.reword(&remedy(mutant.mutation, language)).into_owned();
                 (format!("the solution still passes {change}"), remedy)
             }
             Some(Reply::Refused(why) | Reply::Lost(why)) => {
@@ -135,7 +136,7 @@ fn is_allowed(mutation: Mutation, exercise: &Exercise, [solution, mutant]: [Work
     }
 }
 
-fn remedy(mutation: Mutation) -> String {
+fn remedy(mutation: Mutation, language: Language) -> String {
     let remedy = match mutation {
         Mutation::OneThread => return format!("Add a budget on `{}`.", Workload::THREAD_ACCESSES),
         Mutation::OneWorkgroup => return format!("Add a budget on `{}`.", Workload::GROUP_SHARE),
@@ -144,6 +145,9 @@ fn remedy(mutation: Mutation) -> String {
         }
         Mutation::DropBarrier => "Remove the barrier, or add a launch that needs it.",
         Mutation::SwapIndices => "Add a launch that is not square, with random data.",
+        Mutation::ShiftBound if language == Language::C => {
+            "Add a launch of an odd size, with a value that falls right on the bound."
+        }
         Mutation::ShiftBound => "Add a launch whose size ends part of the way through a workgroup.",
         Mutation::SwapLogic => "Add a launch in which only one of the two tests holds.",
         Mutation::WriteZeros => "Use data whose results are not zero, and compare this buffer.",

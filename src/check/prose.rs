@@ -63,6 +63,7 @@ pub(super) fn texts(step: &Step) -> Vec<(String, &str)> {
         StepKind::Kernel(exercise) => {
             texts.extend(each("wrong.#.advice", &exercise.wrong, |it| &it.advice));
             texts.extend(each("no_gain", exercise.no_gain.as_slice(), |it| it));
+            texts.extend(each("afterword", exercise.afterword.as_slice(), |it| it));
         }
         StepKind::Read => {}
     }

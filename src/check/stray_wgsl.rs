@@ -6,7 +6,7 @@ use crate::kernel::Language;
 
 /// Warnings, for a step of a course that offers CUDA.
 pub fn stray_wgsl(written: &WrittenStep) -> Vec<Problem> {
-    if !written.is_for_cuda {
+    if !written.is_for_cuda || written.step.language == Language::C {
         return Vec::new();
     }
     let warning = |key: &str, quote: &str, what: &str, advice: &str| {

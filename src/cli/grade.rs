@@ -23,7 +23,7 @@ pub struct Arguments {
     /// A kernel step
     #[arg(value_name = "LESSON/STEP")]
     place: String,
-    /// Your answer to it, in WGSL (.wgsl) or CUDA (.cu). With another ending, --language says which
+    /// Your answer to it, in C (.c), WGSL (.wgsl) or CUDA (.cu). With another ending, --language says which
     #[arg(value_name = "FILE")]
     file: PathBuf,
     /// Simulate a correct answer's time on this GPU [default: the tutor's choice, or h100]
@@ -37,7 +37,7 @@ pub struct Arguments {
 pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     let Arguments { place, file, chip, no_times } = arguments;
     let (course, _) = options.load_course()?;
-    let exercise = exercise(&course, place, Language::of_file(file).or(options.language))?;
+    let exercise = exercise(&course, place, Language::of_file(file), options.language)?;
     if let Some(id) = chip {
         Gpu::find(course.all_chips(), id)?;
     }
@@ -81,7 +81,8 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
 fn exercise<'a>(
     course: &'a Course,
     place: &str,
-    language: Option<Language>,
+    of_file: Option<Language>,
+    preferred: Option<Language>,
 ) -> Result<&'a Exercise> {
     let at = course.find(place)?;
     let lesson = &course.lessons[at.lesson];
@@ -89,7 +90,8 @@ fn exercise<'a>(
     if let Some(&first) = step.languages().first()
         && place.trim_end_matches('/').contains('/')
     {
-        let language = language.unwrap_or(first);
+        // The choice between WGSL and CUDA says nothing about C.
+        let language = of_file.or(preferred.filter(|_| first != Language::C)).unwrap_or(first);
         return step.exercise_in(language).with_context(|| {
             let (lacked, name, ending) = (language.name(), first.name(), first.extension());
             format!(
@@ -163,7 +165,7 @@ fn to_json(grade: &Grade) -> serde_json::Value {
     json!({
         "verdict": grade.verdict,
         "findings": grade.findings,
-        "counters": grade.counters.values(),
+        "counters": grade.counters.values_in(grade.language),
         "message": grade.headline(),
         "launch": grade.launch_names.get(grade.launch).filter(|_| launch),
         "variation": grade.condition(),

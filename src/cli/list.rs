@@ -18,7 +18,11 @@ pub fn run(options: &Options) -> Result<Finding> {
     for warning in tutor.journal.take_warnings() {
         output.complain(&format!("hwtutor: {warning}"));
     }
-    let lessons = tutor.track().steps.chunk_by(|one, next| one.lesson == next.lesson);
+    let steps = match tutor.track().is_full() {
+        true => tutor.course.all_steps().collect(),
+        false => tutor.track().steps.clone(),
+    };
+    let lessons = steps.chunk_by(|one, next| one.lesson == next.lesson);
     if options.json {
         let lessons: Vec<serde_json::Value> =
             lessons.map(|steps| lesson_json(&tutor, steps)).collect();
@@ -35,8 +39,11 @@ fn lesson_json(tutor: &Tutor, steps: &[StepRef]) -> serde_json::Value {
     let step_json = |at: &StepRef| {
         let step = tutor.step(*at);
         let mut json = json!({ "id": step.id, "title": step.title, "kind": step.kind.word(), "done": tutor.status(*at).is_done() });
-        if let StepKind::Kernel(_) = step.kind {
-            json["chip"] = json!("gpu");
+        if tutor.passes_by(*at) {
+            json["extra"] = json!(true);
+        }
+        if let StepKind::Kernel(exercise) = &step.kind {
+            json["chip"] = json!(if exercise.is_for_cpu() { "cpu" } else { "gpu" });
             json["languages"] = json!(step.languages());
             json["challenge"] = json!(false);
         }
@@ -60,7 +67,8 @@ fn lesson_lines(tutor: &Tutor, steps: &[StepRef]) -> Vec<Line> {
             Status::Done => ('x', ""),
             Status::Updated => ('x', " (updated)"),
         };
-        format!("  [{mark}] {:20} {:6} {}{remark}", step.id, step.kind.word(), step.title)
+        let extra = if tutor.passes_by(*at) { " (extra)" } else { "" };
+        format!("  [{mark}] {:20} {:6} {}{extra}{remark}", step.id, step.kind.word(), step.title)
     };
     std::iter::once(heading).chain(steps.iter().map(step_line)).map(Line::from).collect()
 }

@@ -1,4 +1,4 @@
-//! A CUDA launch's scalar arguments, which may be taken from its buffers and overrides.
+//! The scalar arguments of a launch in CUDA or C, which may come from its buffers and overrides.
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;

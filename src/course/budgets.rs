@@ -1,11 +1,13 @@
 //! Reading the budgets of a kernel step, and those of its launches.
 
+use super::cpu_step;
 use super::fields::{Field, Table, read_all};
 use crate::grade::Budget;
+use crate::kernel::Language;
 use crate::sim::warp::{Counters, Workload};
 use crate::text::did_you_mean;
 
-pub(super) fn read(step: &Table, launches: &[Table]) -> Option<Vec<Budget>> {
+pub(super) fn read(step: &Table, launches: &[Table], language: Language) -> Option<Vec<Budget>> {
     let mut sets = Vec::from_iter(step.get("budgets").map(|field| (field, None)));
     for (index, launch) in launches.iter().enumerate() {
         sets.extend(launch.get("budgets").map(|field| (field, Some(index))));
@@ -14,18 +16,36 @@ pub(super) fn read(step: &Table, launches: &[Table]) -> Option<Vec<Budget>> {
         let message = "every launch has budgets of its own, so these cover none";
         step.fail_key("budgets", message, "Move them into a launch.");
     }
-    Some(read_all(sets, |(field, launch)| read_set(field, launch))?.concat())
+    Some(read_all(sets, |(field, launch)| read_set(field, launch, language))?.concat())
 }
 
-fn read_set(field: Field, launch: Option<usize>) -> Option<Vec<Budget>> {
+/// All that a budget can bound in a language, each with a phrase for authors.
+pub(super) fn measures(language: Language) -> Vec<(&'static str, &'static str)> {
+    [Counters::names(language), Workload::names(language)].concat()
+}
+
+fn check_name(table: &Table, counter: &str, language: Language) {
+    let has_it = |language| measures(language).iter().any(|(name, _)| *name == counter);
+    if has_it(language) {
+        return;
+    }
+    let known = measures(language).into_iter().map(|(name, _)| name);
+    if has_it(Language::C) {
+        table.fail_key(counter, &format!("a GPU has no counter `{counter}`"), cpu_step::ADD_CHIP);
+    } else if has_it(Language::Wgsl) {
+        let advice = format!("It is a GPU's. A CPU has: {}.", Vec::from_iter(known).join(", "));
+        table.fail_key(counter, &format!("a CPU has no counter `{counter}`"), &advice);
+    } else {
+        let advice = did_you_mean(counter, known);
+        table.fail_key(counter, &format!("no counter is called `{counter}`"), &advice);
+    }
+}
+
+fn read_set(field: Field, launch: Option<usize>, language: Language) -> Option<Vec<Budget>> {
     let table = field.table("a set of budgets")?;
     read_all(table.fields().collect(), |field| {
         let counter = field.name;
-        let known = Counters::NAMES.iter().chain(&Workload::NAMES).map(|(name, _)| *name);
-        if known.clone().all(|name| name != counter) {
-            let advice = did_you_mean(counter, known);
-            table.fail_key(counter, &format!("no counter is called `{counter}`"), &advice);
-        }
+        check_name(&table, counter, language);
         let (min, max) = bounds(field)?;
         let budget = Budget { counter: counter.to_owned(), max, min, launch };
         if counter == "active_lane_share" && min.is_none_or(|min| min > 1.0) {

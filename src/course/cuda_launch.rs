@@ -47,7 +47,13 @@ pub(super) fn refuse_keys(launch: &Table) {
     for table in passes.iter().chain([launch]) {
         for key in LAUNCH_KEYS.into_iter().filter(|key| table.has_own(key)) {
             let message = format!("`{key}` is for CUDA, which this step does not offer");
-            table.fail_key(key, &message, "Remove it, or put a CUDA `starter` under [step.cuda].");
+            let advice = match key {
+                "args" => {
+                    "Put a CUDA `starter` under [step.cuda], or for C write `chip = \"cpu\"`."
+                }
+                _ => "Remove it, or put a CUDA `starter` under [step.cuda].",
+            };
+            table.fail_key(key, &message, advice);
         }
     }
 }

@@ -4,7 +4,9 @@
 use super::fields::{Field, Table};
 use super::folder::Folder;
 use super::step::{self, Kind, Reading, TEXT_KEYS};
-use super::{LabStep, Quiz, Step, StepKind, cuda_launch, kernel_step, lab_step, rewording};
+use super::{
+    LabStep, Quiz, Step, StepKind, cpu_step, cuda_launch, kernel_step, lab_step, rewording,
+};
 use crate::kernel::Language;
 
 const KEYS: &[&str] = &["title", "text", "text_file", "section", "hints", "explanation", "reword"];
@@ -20,11 +22,11 @@ pub(super) fn table<'a>(step: &Table<'a>, kind: Option<&Kind>) -> Option<Table<'
     }
     let mut keys = [KEYS, kind.map_or(&[], |kind| kind.keys)].concat();
     if kind.is_some_and(|kind| kind.word == "kernel") {
-        keys.retain(|key| !["subgroup_size", "baseline"].contains(key));
+        keys.retain(|key| !["subgroup_size", "baseline", "chip"].contains(key));
         keys.extend(cuda_launch::STEP_KEYS);
     }
     Some(field.table(what)?.allowing_with_advice(&keys, |key| match key {
-        "id" | "kind" | "use" | "needs" | "baseline" => {
+        "id" | "kind" | "use" | "needs" | "extra" | "baseline" | "chip" => {
             Some("It is the same in both languages. Move it above [step.cuda].")
         }
         "subgroup_size" => Some("A CUDA warp always has 32 lanes. Move it above [step.cuda]."),
@@ -85,6 +87,13 @@ pub(super) fn add_to_reused(
     cuda: Option<&Table>,
     folder: &Folder,
 ) -> Option<()> {
+    if original.language == Language::C {
+        if step.has_own("cuda") {
+            let advice = cpu_step::advise("cuda").unwrap_or_default();
+            step.fail_key("cuda", "a CPU step has no key `cuda`", advice);
+        }
+        return Some(());
+    }
     let mut version = original.in_language(Language::Cuda).clone();
     step::replace_words(&mut version, step, folder)?;
     let mut differs = original.other.is_some();

@@ -10,15 +10,26 @@ use crate::kernel::Language;
 
 /// `text` counts the same wherever it is kept. `original` is the hash of a step that is reused.
 pub(super) fn hash(step: &Table, text: &str, kind: &StepKind, original: &str) -> String {
-    let unsaid = ["id", "needs", "text", "text_file", "section", "profile", "baseline"];
+    let unsaid = [
+        "id",
+        "needs",
+        "text",
+        "text_file",
+        "section",
+        "profile",
+        "baseline",
+        "extra",
+        "afterword",
+        "chip",
+    ];
     // Adding CUDA to a step changes nothing for those who have done it.
-    let is_only_cuda = matches!(kind, StepKind::Kernel(it) if it.language == Language::Cuda);
-    let is_said = |name: &str| !unsaid.contains(&name) && (name != "cuda" || is_only_cuda);
+    let has_no_wgsl = matches!(kind, StepKind::Kernel(it) if it.language != Language::Wgsl);
+    let is_said = |name: &str| !unsaid.contains(&name) && (name != "cuda" || has_no_wgsl);
     let said = step.fields().filter(|field| is_said(field.name));
     let text = DeValue::String(text.into());
     let mut out = String::with_capacity(4096);
     let entries = said.map(|it| (it.name, it.raw())).chain([("text", &text)]).collect();
-    write_table(&mut out, entries, !is_only_cuda);
+    write_table(&mut out, entries, !has_no_wgsl);
     out.push_str(original);
     // These two may come from other files.
     if let StepKind::Kernel(exercise) = kind {

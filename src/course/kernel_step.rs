@@ -4,12 +4,13 @@
 use super::fields::{Field, Table, read_all};
 use super::folder::Folder;
 use super::problem::printable;
-use super::{budgets, cuda_launch, launch, picture};
+use super::{budgets, cpu_step, cuda_launch, launch, picture};
 use crate::grade::{Exercise, KnownWrong, Verdict};
 use crate::kernel::{Language, MOST_SOURCE_BYTES};
 use crate::text::{did_you_mean, format_bytes};
 
 pub(super) const KEYS: &[&str] = &[
+    "chip",
     "starter",
     "solution",
     "launches",
@@ -24,6 +25,7 @@ pub(super) const KEYS: &[&str] = &[
     "wrong",
     "alternatives",
     "picture",
+    "afterword",
 ];
 
 /// Those that hold code, which one language never takes from the other.
@@ -48,28 +50,35 @@ pub(super) fn read(step: &Table, folder: &Folder, language: Language) -> Option<
     let wrong = read_all(answers(step, "wrong"), |field| known_wrong(field, of_solution, files));
     let alternatives =
         read_all(answers(step, "alternatives"), |field| source(field, of_solution, files));
-    let (mut launches, tables) = step.require("launches").and_then(launch::read_graded).unzip();
+    let (mut launches, tables) =
+        step.require("launches").and_then(|it| launch::read_graded(it, language)).unzip();
     let tables = tables.unwrap_or_default();
     let (mut timing, timing_tables) =
-        step.get("timing").and_then(launch::read_timing).unwrap_or_default();
-    let (mut profile, profile_table) = step.get("profile").and_then(launch::read_profile).unzip();
+        step.get("timing").and_then(|it| launch::read_timing(it, language)).unwrap_or_default();
+    let profile = step.get("profile").filter(|_| language != Language::C);
+    let (mut profile, profile_table) = profile.and_then(launch::read_profile).unzip();
     let written = tables.iter().chain(&timing_tables).chain(&profile_table);
-    if language == Language::Cuda {
-        let all = launches.iter_mut().flatten().chain(&mut timing).chain(&mut profile);
-        cuda_launch::adapt(step, all.zip(written).collect());
-    } else if !step.mentions("cuda") {
-        written.for_each(cuda_launch::refuse_keys);
+    let all = launches.iter_mut().flatten().chain(&mut timing).chain(&mut profile);
+    match language {
+        Language::C => cpu_step::adapt(step, all.zip(written).collect()),
+        Language::Cuda => cuda_launch::adapt(step, all.zip(written).collect()),
+        Language::Wgsl if step.mentions("cuda") => {}
+        Language::Wgsl => written.for_each(cuda_launch::refuse_keys),
     }
     let no_gain = step.get("no_gain").and_then(Field::text);
     if no_gain.is_some() && !step.mentions("timing") && !step.mentions("profile") {
-        let advice = "Add one of them, or remove `no_gain`.";
-        step.fail_key("no_gain", "`no_gain` is never shown without `timing` or `profile`", advice);
+        let (wanted, advice) = match language {
+            Language::C => ("`timing`", "Add it, or remove `no_gain`."),
+            _ => ("`timing` or `profile`", "Add one of them, or remove `no_gain`."),
+        };
+        step.fail_key("no_gain", &format!("`no_gain` is never shown without {wanted}"), advice);
     }
     let picture = step.get("picture").and_then(|it| picture::read(it, launches.as_deref()?));
     let tolerance = step.get("tolerance").map_or(Some(Exercise::USUAL_TOLERANCE), tolerance);
     let any_order = read_all(step.list("any_order"), Field::line);
     let subgroup_size = step.get("subgroup_size").inspect(|field| check_subgroup_size(*field));
-    let budgets = budgets::read(step, &tables);
+    let budgets = budgets::read(step, &tables, language);
+    let afterword = step.get("afterword").and_then(Field::text);
     Some(Exercise {
         language,
         starter: starter?,
@@ -77,7 +86,7 @@ pub(super) fn read(step: &Table, folder: &Folder, language: Language) -> Option<
         launches: launches?,
         tolerance: tolerance?,
         any_order: any_order?,
-        fixes_subgroup_size: subgroup_size.is_some() || language == Language::Cuda,
+        fixes_subgroup_size: subgroup_size.is_some() || language.is_c_family(),
         budgets: budgets?,
         wrong: wrong?,
         alternatives: alternatives?,
@@ -86,6 +95,7 @@ pub(super) fn read(step: &Table, folder: &Folder, language: Language) -> Option<
         baseline: None,
         no_gain,
         picture,
+        afterword,
     })
 }
 

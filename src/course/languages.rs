@@ -68,6 +68,13 @@ impl Step {
         Language::ALL.into_iter().filter(|it| self.exercise_in(*it).is_some()).collect()
     }
 
+    pub(super) fn set_extra(&mut self, is_extra: bool) {
+        if let Some(other) = &mut self.other {
+            other.is_extra = is_extra;
+        }
+        self.is_extra = is_extra;
+    }
+
     pub(super) fn set_needs(&mut self, needs: Vec<String>) {
         if let Some(other) = &mut self.other {
             other.needs.clone_from(&needs);

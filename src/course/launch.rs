@@ -2,9 +2,11 @@
 
 use indexmap::IndexMap;
 
+use super::cpu_step;
 use super::fields::{Field, Table, read_all};
 use super::problem::printable;
-use crate::kernel::{BufferSpec, Launch, Pass, Size};
+use crate::grade::RETURNED;
+use crate::kernel::{BufferSpec, Language, Launch, Pass, Size};
 use crate::text::did_you_mean;
 
 const KEYS: &[&str] = &[
@@ -25,19 +27,37 @@ const PASS_KEYS: &[&str] = &["entry", "groups", "threads", "block", "shared"];
 const MOST_LAUNCHES: usize = 16;
 
 /// The launches that a draft is graded in, and their tables, which may hold budgets too.
-pub(super) fn read_graded(field: Field<'_>) -> Option<(Vec<Launch>, Vec<Table<'_>>)> {
-    read_list(field, &[KEYS, &["budgets"]].concat())
+pub(super) fn read_graded(field: Field<'_>, language: Language) -> Option<Launches<'_>> {
+    read_list(field, language, &["budgets"])
 }
 
-fn read_list<'a>(field: Field<'a>, keys: &[&'static str]) -> Option<(Vec<Launch>, Vec<Table<'a>>)> {
+/// With the tables that they were read from.
+type Launches<'a> = (Vec<Launch>, Vec<Table<'a>>);
+
+/// A launch's table, with its keys checked.
+fn table<'a>(field: Field<'a>, language: Language, more: &[&'static str]) -> Option<Table<'a>> {
+    if language == Language::C {
+        let what = if more.is_empty() { "a CPU's timing launch" } else { "a CPU's launch" };
+        let keys = [cpu_step::LAUNCH_KEYS, more].concat();
+        return Some(field.table(what)?.allowing_with_advice(&keys, cpu_step::advise));
+    }
+    let advise = |key: &str| (key == "cores").then_some(cpu_step::ADD_CHIP);
+    Some(field.table("a launch")?.allowing_with_advice(&[KEYS, more].concat(), advise))
+}
+
+fn read_list<'a>(
+    field: Field<'a>,
+    language: Language,
+    more_keys: &[&'static str],
+) -> Option<Launches<'a>> {
     let fields = field.list()?;
     if !(1..=MOST_LAUNCHES).contains(&fields.len()) {
         field.fail(&format!("an exercise has 1 to {MOST_LAUNCHES} launches"), "");
         return None;
     }
     let launches = read_all(fields.into_iter().zip(1_u64..).collect(), |(field, number)| {
-        let table = field.table("a launch")?.allowing(keys);
-        let mut launch = read(&table, &number.to_string())?;
+        let table = table(field, language, more_keys)?;
+        let mut launch = read(&table, &number.to_string(), language)?;
         // Otherwise a shorter launch would only repeat the start of a longer one's data.
         if !table.mentions("seed") {
             launch.seed = number;
@@ -48,15 +68,15 @@ fn read_list<'a>(field: Field<'a>, keys: &[&'static str]) -> Option<(Vec<Launch>
 }
 
 pub(super) fn read_profile(field: Field<'_>) -> Option<(Launch, Table<'_>)> {
-    let table = field.table("a launch")?.allowing(KEYS);
-    Some((read(&table, "profile")?, table))
+    let table = table(field, Language::Wgsl, &[])?;
+    Some((read(&table, "profile", Language::Wgsl)?, table))
 }
 
 /// One launch, or a list of them in growing size.
-pub(super) fn read_timing(field: Field<'_>) -> Option<(Vec<Launch>, Vec<Table<'_>>)> {
+pub(super) fn read_timing(field: Field<'_>, language: Language) -> Option<Launches<'_>> {
     if field.raw().as_array().is_none() {
-        let table = field.table("a launch")?.allowing(KEYS);
-        return Some((vec![read(&table, "timing")?], vec![table]));
+        let table = table(field, language, &[])?;
+        return Some((vec![read(&table, "timing", language)?], vec![table]));
     }
     let fields = field.list()?;
     if !(1..=MOST_LAUNCHES).contains(&fields.len()) {
@@ -64,10 +84,10 @@ pub(super) fn read_timing(field: Field<'_>) -> Option<(Vec<Launch>, Vec<Table<'_
         field.fail(&message, if fields.is_empty() { "Leave it out to time nothing." } else { "" });
         return None;
     }
-    let (launches, tables) = read_list(field, KEYS)?;
+    let (launches, tables) = read_list(field, language, &[])?;
     for (pair, field) in launches.windows(2).zip(&fields[1..]) {
         if is_smaller(&pair[1], &pair[0]) {
-            let advice = "Put the smallest first: a GPU uses the first that takes long enough.";
+            let advice = "Put the smallest first: the first that takes long enough is used.";
             field.fail("this timing launch is smaller than the one before", advice);
         }
     }
@@ -101,15 +121,19 @@ fn threads_and_groups(launch: &Launch) -> (u128, u128) {
     (threads, groups)
 }
 
-fn read(table: &Table, usual_name: &str) -> Option<Launch> {
+fn read(table: &Table, usual_name: &str, language: Language) -> Option<Launch> {
     let name = table.get("name").and_then(Field::line).unwrap_or_else(|| usual_name.to_owned());
     let seed = table.get("seed").and_then(Field::whole).unwrap_or_default().cast_unsigned();
-    let passes = passes(table);
+    let passes = match language {
+        Language::C => Some(vec![Pass::new(None, Size::Groups([1; 3]))]),
+        Language::Wgsl | Language::Cuda => passes(table),
+    };
     let overrides = table.get("overrides").and_then(|it| named(it, "a set of overrides", constant));
     let buffers = named(table.require("buffers")?, "a set of buffers", buffer)?;
     let outputs = read_all(table.list("outputs"), |field| {
         let name = field.text().filter(|_| !field.has_enough_problems())?;
-        if !buffers.contains_key(&name) {
+        let is_returned = language == Language::C && name == RETURNED;
+        if !buffers.contains_key(&name) && !is_returned {
             let advice = did_you_mean(&name, buffers.keys().map(String::as_str));
             field.fail(&format!("this launch has no buffer `{name}`"), &advice);
         }
@@ -179,7 +203,8 @@ fn pass(table: &Table) -> Option<Pass> {
         (true, false) => Size::Groups(extent(table.get("groups")?)?),
         (false, true) => Size::Threads(extent(table.get("threads")?)?),
         _ => {
-            let advice = "`threads` is divided by the kernel's workgroup size; `groups` is fixed.";
+            let advice = "`threads` is divided by the kernel's workgroup size; `groups` is fixed. \
+                          C needs neither, in a step with `chip = \"cpu\"`.";
             table.field.fail("give either `groups` or `threads`", advice);
             return None;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::fields::{Field, Table, read_file};
 use super::hash::hash;
 use super::problem::{File, Location, Problem};
-use super::step::{self, Reading, Resources};
+use super::step::{self, Kind, Reading, Resources};
 use super::{Heading, Lesson, Step, baseline, cuda_step};
 use crate::kernel::Language;
 use crate::text::did_you_mean;
@@ -61,6 +61,11 @@ pub(super) fn read(
             sound_steps.extend(step.map(|step| (index, step)));
         }
         (top.field.problem_count() == 0).then_some(())?;
+        if sound_steps.iter().all(|(_, step)| step.is_extra) {
+            let advice = "Keep one on the route. A track can leave the whole lesson out.";
+            top.fail_key("step", "every step of this lesson is `extra`", advice);
+            return None;
+        }
         let steps = sound_steps.drain(..).map(|(_, step)| step).collect();
         let lesson = Lesson {
             course_id: course_id.to_owned(),
@@ -122,12 +127,14 @@ struct StepReader<'a> {
 impl StepReader<'_> {
     fn step(&mut self, field: Field, earlier: &[(usize, Step)]) -> Option<Step> {
         let table = field.table("a step")?;
-        if table.get("use").is_some() {
-            return self.reused(table.called("a reused step").allowing(step::KEYS));
-        }
-        let baseline = table.get("baseline");
-        let mut step = self.own(table)?;
-        if let Some(field) = baseline {
+        let is_extra = table.get("extra").and_then(Field::flag).unwrap_or(false);
+        let baseline = table.get("baseline").filter(|_| !table.has_own("use"));
+        let mut step = match table.has_own("use") {
+            true => self.reused(table.called("a reused step").allowing(step::KEYS))?,
+            false => self.own(table)?,
+        };
+        step.set_extra(is_extra);
+        if let Some(field) = baseline.filter(|_| step.language != Language::C) {
             baseline::attach(&mut step, field, earlier, &self.ids);
         }
         Some(step)
@@ -135,14 +142,19 @@ impl StepReader<'_> {
 
     fn own(&mut self, step: Table) -> Option<Step> {
         let field = step.field;
-        let kind = step.get("kind").and_then(step::kind);
+        let kind = step::kind(&step);
         let before = field.problem_count();
         let step = step::with_keys_checked(step, kind);
         step.require("kind");
         self.note_needs(&step);
         let id = step.require("id").and_then(|field| self.new_id(field));
-        let cuda = kind.and_then(|kind| cuda_step::table(&step, Some(kind)));
         let reading = Reading { id: id.as_deref(), kind, resources: self.resources };
+        if kind.is_some_and(Kind::is_for_cpu) {
+            let mut only = step::read(&step, reading, Language::C)?;
+            only.hash = hash(&step, &only.text, &only.kind, "");
+            return Some(only);
+        }
+        let cuda = kind.and_then(|kind| cuda_step::table(&step, Some(kind)));
         if let Some(cuda) = &cuda
             && cuda_step::stands_alone(&step, reading)
         {

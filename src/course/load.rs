@@ -198,6 +198,10 @@ impl Builder {
         for (lesson, it) in self.course.lessons.iter_mut().enumerate() {
             let mut places = (0..).map(|step| StepRef { lesson, step });
             it.steps.retain(|_| places.next().is_some_and(|at| !hidden.contains(&at)));
+            // Whoever hides the rest of a lesson means its extras to be taken.
+            if it.steps.iter().all(|step| step.is_extra) {
+                it.steps.iter_mut().for_each(|step| step.set_extra(false));
+            }
         }
     }
 
@@ -222,7 +226,7 @@ impl Builder {
 
     /// An instructor cannot edit a built-in lesson, so its needs give way to the new order.
     fn forget_lost_needs(&mut self) {
-        for at in tracks::full(&self.course).steps {
+        for at in Vec::from_iter(self.course.all_steps()) {
             let mut needs = take(&mut self.course.lessons[at.lesson].steps[at.step].needs);
             needs.retain(|need| self.course.locate(need).is_ok_and(|needed| needed < at));
             self.course.lessons[at.lesson].steps[at.step].set_needs(needs);

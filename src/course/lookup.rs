@@ -29,12 +29,23 @@ fn position<'a>(
     })
 }
 
+fn names_a_step(place: &str) -> bool {
+    place.trim_end_matches('/').contains('/')
+}
+
 impl Course {
+    /// In course order, with the extras.
+    pub fn all_steps(&self) -> impl Iterator<Item = StepRef> {
+        let lessons = self.lessons.iter().enumerate();
+        lessons
+            .flat_map(|(lesson, it)| (0..it.steps.len()).map(move |step| StepRef { lesson, step }))
+    }
+
     pub fn step(&self, at: StepRef) -> &Step {
         &self.lessons[at.lesson].steps[at.step]
     }
 
-    /// The step named by `lesson/step`, or the first step of `lesson`.
+    /// The step named by `lesson/step`, or the first step of `lesson` that is no extra.
     pub fn find(&self, place: &str) -> Result<StepRef> {
         Ok(self.locate(place)?)
     }
@@ -53,17 +64,21 @@ impl Course {
         let (lesson, step) = place.split_once('/').unwrap_or((place, ""));
         let known = self.lessons.iter().map(|lesson| lesson.id.as_str());
         let lesson = position(lesson, known, "no lesson is called")?;
-        let step = if step.is_empty() { 0 } else { self.step_index(lesson, step)? };
+        let step = match step {
+            "" => self.lessons[lesson].steps.iter().position(|it| !it.is_extra).unwrap_or(0),
+            _ => self.step_index(lesson, step)?,
+        };
         Ok(StepRef { lesson, step })
     }
 
     /// The steps of `lesson`, `lesson/step` or `lesson/first..last`.
     pub(super) fn stretch(&self, text: &str) -> Result<Vec<StepRef>, Miss> {
         let (start, end) = text.split_once("..").map_or((text, None), |(a, b)| (a, Some(b)));
-        let StepRef { lesson, step: first } = self.locate(start)?;
+        let StepRef { lesson, step } = self.locate(start)?;
+        let first = if names_a_step(start) { step } else { 0 };
         let last = match end {
             Some(end) => self.step_index(lesson, end)?,
-            None if start.trim_end_matches('/').contains('/') => first,
+            None if names_a_step(start) => first,
             None => self.lessons[lesson].steps.len() - 1,
         };
         if last < first {
@@ -71,6 +86,15 @@ impl Course {
             return Err(Miss { message: format!("`{text}` runs backwards"), advice });
         }
         Ok((first..=last).map(|step| StepRef { lesson, step }).collect())
+    }
+
+    /// The steps of a stretch that a track takes: all but the extras that it does not name.
+    pub(super) fn route(&self, text: &str) -> Result<Vec<StepRef>, Miss> {
+        let mut steps = self.stretch(text)?;
+        let first = steps.first().copied().filter(|_| names_a_step(text));
+        let last = steps.last().copied().filter(|_| text.contains(".."));
+        steps.retain(|at| !self.step(*at).is_extra || [first, last].contains(&Some(*at)));
+        Ok(steps)
     }
 
     fn step_index(&self, lesson: usize, id: &str) -> Result<usize, Miss> {

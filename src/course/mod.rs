@@ -6,6 +6,9 @@ mod baseline;
 mod budgets;
 mod chips;
 mod condition;
+mod cpu_step;
+#[cfg(test)]
+mod cpu_tests;
 mod cuda_launch;
 mod cuda_step;
 #[cfg(test)]

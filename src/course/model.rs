@@ -16,7 +16,7 @@ pub struct Course {
     /// In course order.
     pub lessons: Vec<Lesson>,
     pub parts: Vec<Part>,
-    /// `full`, which holds everything, comes first.
+    /// `full`, which holds everything but the extras, comes first.
     pub tracks: Vec<Track>,
     /// Every chip, when the course adds some to the built-in ones.
     pub chips: Option<Chips>,
@@ -95,6 +95,8 @@ pub struct Step {
     pub shows_summary: bool,
     /// `lesson/step` ids of steps that this one builds on.
     pub needs: Vec<String>,
+    /// A route passes it by unless it names it, and the lesson's minutes leave it out.
+    pub is_extra: bool,
     /// Changes when what the step says or asks changes, and not when it moves or is reformatted.
     /// It is the same in both languages.
     pub hash: String,

@@ -36,6 +36,7 @@ fn prose(step: &mut Step) -> Prose<'_> {
         StepKind::Lab(lab) => add_lab(lab, &mut prose),
         StepKind::Kernel(exercise) => {
             prose.extend(exercise.no_gain.iter_mut().map(|text| ("no_gain", text)));
+            prose.extend(exercise.afterword.iter_mut().map(|text| ("afterword", text)));
             prose.extend(exercise.launches.iter_mut().map(|it| ("launches", &mut it.name)));
             prose.extend(exercise.timing.iter_mut().map(|it| ("timing", &mut it.name)));
             prose.extend(exercise.profile.iter_mut().map(|it| ("profile", &mut it.name)));

@@ -12,7 +12,7 @@ use super::folder::is_course_file;
 use super::{Course, Lesson, Loaded};
 
 /// Of the files that a course can be made from.
-const EXTENSIONS: &[&str] = &["toml", "wgsl", "cu", "md", "markdown", "txt"];
+const EXTENSIONS: &[&str] = &["toml", "wgsl", "cu", "c", "md", "markdown", "txt"];
 /// A lesson may sit at the top of a home folder, and all of that cannot be watched.
 const MOST_WATCHED: usize = 5000;
 

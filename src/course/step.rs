@@ -2,7 +2,7 @@
 
 use super::fields::{Field, Table, read_all};
 use super::folder::Folder;
-use super::{Course, Step, StepKind, cuda_launch, kernel_step, lab_step, notes, quiz};
+use super::{Course, Step, StepKind, cpu_step, kernel_step, lab_step, notes, quiz};
 use crate::kernel::Language;
 use crate::labs::Lab;
 use crate::text::did_you_mean;
@@ -18,6 +18,7 @@ pub(super) const KEYS: &[&str] = &[
     "hints",
     "explanation",
     "needs",
+    "extra",
     "cuda",
 ];
 pub(super) const TEXT_KEYS: [&str; 3] = ["text", "text_file", "section"];
@@ -65,16 +66,27 @@ const KINDS: &[Kind] = &[
             lab_step::read(step, resources.labs, language).map(Box::new).map(StepKind::Lab)
         },
     },
-    Kind {
-        word: "kernel",
-        what: "a kernel step",
-        cuda_what: "the CUDA table of a kernel step",
-        keys: kernel_step::KEYS,
-        read: |step, resources, language| {
-            kernel_step::read(step, resources.folder, language).map(Box::new).map(StepKind::Kernel)
-        },
-    },
+    GPU_KERNEL,
 ];
+
+const GPU_KERNEL: Kind = Kind {
+    word: "kernel",
+    what: "a kernel step",
+    cuda_what: "the CUDA table of a kernel step",
+    keys: kernel_step::KEYS,
+    read: |step, resources, language| {
+        kernel_step::read(step, resources.folder, language).map(Box::new).map(StepKind::Kernel)
+    },
+};
+
+/// A kernel step with `chip = "cpu"`.
+const CPU_KERNEL: Kind = Kind { what: "a CPU step", keys: cpu_step::KEYS, ..GPU_KERNEL };
+
+impl Kind {
+    pub fn is_for_cpu(&self) -> bool {
+        self.what == CPU_KERNEL.what
+    }
+}
 
 /// What is the same in both languages. `None` is what could not be read.
 #[derive(Clone, Copy)]
@@ -86,13 +98,23 @@ pub(super) struct Reading<'a> {
 
 pub(super) fn with_keys_checked<'a>(step: Table<'a>, kind: Option<&Kind>) -> Table<'a> {
     let Some(kind) = kind else {
-        let of_any_kind = KINDS.iter().flat_map(|kind| kind.keys);
+        let of_any_kind = KINDS.iter().chain([&CPU_KERNEL]).flat_map(|kind| kind.keys);
         return step.allowing(&KEYS.iter().chain(of_any_kind).copied().collect::<Vec<_>>());
     };
-    step.called(kind.what).allowing_with_advice(&[KEYS, kind.keys].concat(), |key| {
-        let is_for_cuda =
-            key == "reword" || (kind.word == "kernel" && cuda_launch::STEP_KEYS.contains(&key));
-        is_for_cuda.then_some("For CUDA, move it under [step.cuda].")
+    let (step, mut keys) = (step.called(kind.what), [KEYS, kind.keys].concat());
+    if kind.is_for_cpu() {
+        keys.retain(|key| *key != "cuda");
+        return step.allowing_with_advice(&keys, cpu_step::advise);
+    }
+    step.allowing_with_advice(&keys, |key| match (kind.word, key) {
+        ("kernel", "cores") => Some(cpu_step::ADD_CHIP),
+        ("kernel", "args" | "entry") => {
+            Some("For CUDA, move it under [step.cuda]. For C, write `chip = \"cpu\"`.")
+        }
+        ("kernel", "block" | "shared") | (_, "reword") => {
+            Some("For CUDA, move it under [step.cuda].")
+        }
+        _ => None,
     })
 }
 
@@ -113,6 +135,7 @@ pub(super) fn read(step: &Table, reading: Reading, language: Language) -> Option
         explanation,
         shows_summary,
         needs: Vec::new(),
+        is_extra: false,
         hash: String::new(),
         kind,
         language,
@@ -137,8 +160,12 @@ pub(super) fn replace_words(step: &mut Step, table: &Table, folder: &Folder) -> 
     Some(())
 }
 
-pub(super) fn kind(field: Field) -> Option<&'static Kind> {
+pub(super) fn kind(step: &Table) -> Option<&'static Kind> {
+    let field = step.get("kind")?;
     let word = field.text()?;
+    if word == CPU_KERNEL.word && cpu_step::is_for_cpu(step)? {
+        return Some(&CPU_KERNEL);
+    }
     let kind = KINDS.iter().find(|kind| kind.word == word);
     if kind.is_none() {
         let advice = did_you_mean(&word, KINDS.iter().map(|kind| kind.word));

@@ -9,10 +9,14 @@ use super::{Course, StepRef, Track};
 
 const FULL: &str = "full";
 
+impl Track {
+    pub fn is_full(&self) -> bool {
+        self.id == FULL
+    }
+}
+
 pub(super) fn full(course: &Course) -> Track {
-    let lessons = course.lessons.iter().enumerate();
-    let steps = lessons
-        .flat_map(|(lesson, it)| (0..it.steps.len()).map(move |step| StepRef { lesson, step }));
+    let steps = course.all_steps().filter(|at| !course.step(*at).is_extra);
     Track { id: FULL.to_owned(), title: "The whole course".to_owned(), steps: steps.collect() }
 }
 
@@ -26,7 +30,9 @@ pub(super) struct Inherited {
 
 pub(super) fn inheritable(course: &Course) -> Vec<Inherited> {
     let places = |steps: &[StepRef]| match &course.lessons[steps[0].lesson] {
-        lesson if lesson.steps.len() == steps.len() => vec![lesson.id.clone()],
+        lesson if course.route(&lesson.id).is_ok_and(|whole| whole == steps) => {
+            vec![lesson.id.clone()]
+        }
         _ => steps.iter().map(|at| course.full_id(*at)).collect(),
     };
     let by_names = |track: &Track| Inherited {
@@ -34,12 +40,12 @@ pub(super) fn inheritable(course: &Course) -> Vec<Inherited> {
         title: track.title.clone(),
         places: track.steps.chunk_by(|a, b| a.lesson == b.lesson).flat_map(places).collect(),
     };
-    course.tracks.iter().filter(|track| track.id != FULL).map(by_names).collect()
+    course.tracks.iter().filter(|track| !track.is_full()).map(by_names).collect()
 }
 
 /// Keeps whatever the course still has of the track.
 pub(super) fn inherit(course: &mut Course, Inherited { id, title, places }: Inherited) {
-    let steps: Vec<StepRef> = places.iter().flat_map(|it| course.stretch(it)).flatten().collect();
+    let steps: Vec<StepRef> = places.iter().flat_map(|it| course.route(it)).flatten().collect();
     if !steps.is_empty() {
         course.tracks.push(Track { id, title, steps });
     }
@@ -53,7 +59,7 @@ pub(super) fn add(course: &mut Course, track: &TrackOutline, faults: &mut Faults
     }
     let mut taken = IndexSet::new();
     for Mention { text, at } in &track.steps {
-        if let Some(steps) = faults.look_up(text, at, |text| course.stretch(text)) {
+        if let Some(steps) = faults.look_up(text, at, |text| course.route(text)) {
             extend(course, &mut taken, steps, at, faults);
         }
     }
@@ -76,7 +82,9 @@ fn extend(
     }
     for step in steps {
         for need in &course.step(step).needs {
-            if !faults.is_full() && course.locate(need).is_ok_and(|it| !taken.contains(&it)) {
+            // A step that has become an extra must not break the tracks that others have written.
+            let is_omitted = |it: StepRef| !taken.contains(&it) && !course.step(it).is_extra;
+            if !faults.is_full() && course.locate(need).is_ok_and(is_omitted) {
                 let needer = course.full_id(step);
                 let message = format!("`{needer}` needs `{need}`, which this track omits");
                 faults.report(at, &message, &format!("Add \"{need}\" before it."));

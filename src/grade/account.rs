@@ -1,7 +1,7 @@
 //! A grade in words, for the tutor and the command line alike.
 
-use super::{Grade, Mismatch, Verdict, budget_account};
-use crate::kernel::Scalar;
+use super::{Grade, Mismatch, RETURNED, Verdict, budget_account, words};
+use crate::kernel::{Language, Scalar};
 use crate::report::{Caption, Figure, Report, Source, Table, Viewport};
 use crate::sim::warp::{Finding, FindingKind, account};
 use crate::text::{Line, Style, counted, format_count, highlight};
@@ -22,11 +22,16 @@ impl Grade {
         }
         let when = self.condition().map(|it| format!(" {it}")).unwrap_or_default();
         if let Some(finding) = self.findings.first() {
-            return format!("Unsafe{when}: {}.", fault(finding));
+            return format!("Unsafe{when}: {}.", fault(finding, self.language));
         }
         if let Some(Mismatch { buffer, index, expected, actual, is_unordered, .. }) = &self.mismatch
         {
             return match is_unordered {
+                _ if buffer == RETURNED => {
+                    format!(
+                        "Wrong{when}: the function returned {actual}, and should return {expected}."
+                    )
+                }
                 true => format!(
                     "Wrong{when}: {buffer} lacks the solution's {buffer}[{index}], {expected}."
                 ),
@@ -40,8 +45,8 @@ impl Grade {
         }
         let launches = match self.launch_names.len() {
             1 => String::new(),
-            2 => " in both launches".to_owned(),
-            count => format!(" in all {count} launches"),
+            2 => format!(" in both {}", words::launches(self.language)),
+            count => format!(" in all {count} {}", words::launches(self.language)),
         };
         let thrift = if self.taught_spending().is_empty() { "" } else { ", and within budget" };
         format!("Pass: safe and correct{launches}{thrift}.")
@@ -49,7 +54,8 @@ impl Grade {
 
     /// The full account. What the simulator saw comes before any advice.
     pub fn report(&self) -> Report {
-        let mut report = Report { metrics: self.counters.values(), ..Report::default() };
+        let mut report =
+            Report { metrics: self.counters.values_in(self.language), ..Report::default() };
         let headline = format!("**{}**", escaped(&self.headline()));
         let advice = self.advice.as_deref().map(|advice| advice.trim().to_owned());
         // With no blank lines between them, for a pane of a few rows.
@@ -63,7 +69,8 @@ impl Grade {
         report.figures.extend(self.drawing.as_ref().map(|it| Figure::Picture(it.lines())));
         report.figures.extend(self.excerpt());
         report.figures.extend(self.printout());
-        if let Some(mismatch) = self.mismatch.as_ref().filter(|it| !it.is_unordered) {
+        let is_listed = |it: &&Mismatch| !it.is_unordered && it.buffer != RETURNED;
+        if let Some(mismatch) = self.mismatch.as_ref().filter(is_listed) {
             report.figure(mismatch.table(Caption::new(Source::Simulated, "The first differences")));
         }
         report.figures.extend(self.further_findings());
@@ -77,15 +84,21 @@ impl Grade {
     /// A sentence or two to follow the headline.
     fn reason(&self) -> Option<String> {
         let launch = escaped(self.launch_names.get(self.launch)?);
+        let (noun, note) =
+            (words::launch(self.language), words::launch_note(self.language, &launch));
         match self.verdict {
             Verdict::Invalid => self.invalid.as_ref()?.advice.as_deref().map(with_code_kept),
-            Verdict::Unsafe => Some(format!(
-                "{} (Launch \"{launch}\".)",
-                with_code_kept(&self.findings.first()?.message)
-            )),
+            Verdict::Unsafe => {
+                Some(format!("{} {note}", with_code_kept(&self.findings.first()?.message)))
+            }
             Verdict::Wrong => Some(match &self.clue {
-                Some(clue) => format!("{} (Launch \"{launch}\".)", with_code_kept(clue)),
-                None => format!("In launch \"{launch}\", {}", self.mismatch.as_ref()?.extent()),
+                Some(clue) => format!("{} {note}", with_code_kept(clue)),
+                None if self.mismatch.as_ref()?.buffer == RETURNED => {
+                    let given =
+                        self.inputs.as_deref().map(|it| format!(", with {}", with_code_kept(it)));
+                    format!("That is in {noun} \"{launch}\"{}.", given.unwrap_or_default())
+                }
+                None => format!("In {noun} \"{launch}\", {}", self.mismatch.as_ref()?.extent()),
             }),
             Verdict::OverBudget => {
                 Some(escaped(&self.overspent()?.breakdown(&self.launch_names, self.language)?))
@@ -113,7 +126,8 @@ impl Grade {
 
     fn printout(&self) -> Option<Figure> {
         let launch = self.launch_names.get(self.launch).filter(|_| !self.printed.is_empty())?;
-        let mut rows = vec![Line::styled(format!("Printed in launch \"{launch}\":"), Style::DIM)];
+        let heading = format!("Printed in {} \"{launch}\":", words::launch(self.language));
+        let mut rows = vec![Line::styled(heading, Style::DIM)];
         let mut printed = account::printed(&self.printed, Viewport::SMALLEST.width);
         let left_out = printed.len().saturating_sub(PRINTED_LINES_SHOWN);
         printed.truncate(PRINTED_LINES_SHOWN);
@@ -127,7 +141,11 @@ impl Grade {
     fn further_findings(&self) -> Option<Figure> {
         let further = self.findings.get(1..FINDINGS_SHOWN.min(self.findings.len()))?;
         let item = |finding: &Finding| {
-            format!("- Also {}. {}", escaped(&fault(finding)), with_code_kept(&finding.message))
+            format!(
+                "- Also {}. {}",
+                escaped(&fault(finding, self.language)),
+                with_code_kept(&finding.message)
+            )
         };
         let mut items: Vec<String> = further.iter().map(item).collect();
         if self.findings.len() > FINDINGS_SHOWN {
@@ -172,11 +190,13 @@ impl Mismatch {
 }
 
 /// Such as "a race on `tile` at lines 9 and 12".
-fn fault(finding: &Finding) -> String {
+fn fault(finding: &Finding, language: Language) -> String {
     let (what, link) = match finding.kind {
         FindingKind::Race => ("a race", "on"),
         FindingKind::OutOfBounds => ("an index out of bounds", "in"),
         FindingKind::DivergentBarrier => ("a barrier that some threads miss", "for"),
+        FindingKind::StepLimit if language == Language::C => ("a loop that may never end", "on"),
+        FindingKind::Uninitialised if language == Language::C => ("a read before any write", "of"),
         FindingKind::StepLimit => ("a loop that runs past the step limit", "on"),
         FindingKind::Uninitialised => ("a read of unwritten shared memory", "in"),
         FindingKind::Misaligned => ("a misaligned address", "in"),

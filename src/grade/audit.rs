@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Exercise, Grade, KnownWrong, Progress, Variation, Verdict, cuda_refusal, grade_watched,
 };
-use crate::kernel::{Invalid, Kernel, Language, Launch};
+use crate::kernel::{Invalid, Kernel, Launch};
 use crate::sim::warp::FindingKind;
 
 /// A way in which an exercise would mislead a learner.
@@ -58,7 +58,7 @@ pub fn audit_watched(exercise: &Exercise, progress: Progress) -> Vec<Fault> {
 
 fn compiled_solution(exercise: &Exercise) -> Result<Kernel, Invalid> {
     let solution = exercise.parse(&exercise.solution)?;
-    if exercise.language == Language::Cuda {
+    if exercise.language.is_c_family() {
         cuda_refusal::check_compiles(&solution, &exercise.launches)?;
     }
     Ok(solution)

@@ -1,6 +1,6 @@
 //! Budgets in words.
 
-use super::{Budget, Spending};
+use super::{Budget, Spending, words};
 use crate::kernel::Language;
 use crate::report::{Caption, Source, Table};
 use crate::sim::warp::{Counters, Workload};
@@ -15,6 +15,8 @@ impl Spending {
             Workload::THREAD_INSTRUCTIONS => format!("one thread runs {value} instructions"),
             Workload::THREAD_ACCESSES => format!("one thread makes {value} reads and writes"),
             Workload::GROUP_SHARE => format!("one {} does {value} of the work", language.group()),
+            Workload::CORE_INSTRUCTIONS => format!("one core runs {value} instructions"),
+            "chain_cycles" => format!("the longest chain takes {value} cycles"),
             _ => format!("{} come to {value}", language.reword(Counters::words(counter))),
         };
         match self.is_too_high() {
@@ -30,11 +32,14 @@ impl Spending {
         let counter = self.budget.counter.as_str();
         let mut sentences = Vec::new();
         if let Some(launch) = self.budget.launch {
-            sentences.push(format!("That is in launch \"{}\".", launch_names.get(launch)?));
+            let (noun, name) = (words::launch(language), launch_names.get(launch)?);
+            sentences.push(format!("That is in {noun} \"{name}\"."));
         }
         if counter == Workload::GROUP_SHARE {
             sentences
                 .push(format!("Give every {} a part of the job, to do at once.", language.group()));
+        } else if counter == Workload::CORE_INSTRUCTIONS {
+            sentences.push("Give every core an equal part of the job, to do at once.".to_owned());
         } else if self.budget.is_on_workload() {
             sentences.push("Give every thread a small part of the job, to do at once.".to_owned());
         } else if let Some(line) = self.costliest_line {
@@ -56,7 +61,10 @@ pub(super) fn table(spending: &[&Spending], launch_names: &[String], language: L
     let mut rows = Vec::new();
     for spending in spending {
         let Budget { counter, min, max, launch } = &spending.budget;
-        let mut name = language.reword(Counters::words(counter)).into_owned();
+        let mut name = match counter.as_str() {
+            Workload::CORE_INSTRUCTIONS => "instructions on the busiest core".to_owned(),
+            _ => language.reword(Counters::words(counter)).into_owned(),
+        };
         if let Some(launch) = launch.and_then(|launch| launch_names.get(launch)) {
             name += &format!(" ({launch})");
         }
@@ -69,7 +77,10 @@ pub(super) fn table(spending: &[&Spending], launch_names: &[String], language: L
         rows.push(vec![name, amount(counter, spending.value), allowed, standing.to_owned()]);
     }
     Table {
-        caption: Caption::new(Source::Simulated, "Totals over the launches"),
+        caption: Caption::new(
+            Source::Simulated,
+            format!("Totals over the {}", words::launches(language)),
+        ),
         header: ["counter", "yours", "budget", "result"].map(String::from).to_vec(),
         rows,
     }

@@ -1,8 +1,8 @@
-//! Why a launch does not fit a CUDA draft, in the terms of an exercise: the learner wrote the
-//! kernel, and cannot change the launch.
+//! Why a launch does not fit a draft in CUDA or C, in the terms of an exercise: the learner wrote
+//! the code, and cannot change the launch.
 
 use super::interface::refusal;
-use crate::kernel::{Block, Invalid, Kernel, Launch, MOST_WORKGROUP_THREADS, Pass};
+use crate::kernel::{Block, Invalid, Kernel, Language, Launch, MOST_WORKGROUP_THREADS, Pass};
 use crate::text::format_count;
 
 /// A shape that any kernel can be planned with.
@@ -23,6 +23,9 @@ pub(super) fn check_compiles(draft: &Kernel, launches: &[Launch]) -> Result<(), 
 pub(super) fn check_choice_is_clear(draft: &Kernel, launches: &[Launch]) -> Result<(), Invalid> {
     let mut passes = launches.iter().flat_map(|launch| &launch.passes);
     let count = draft.entries().len();
+    if draft.language() == Language::C {
+        return Ok(());
+    }
     if count > 1 && passes.any(|pass| pass.entry.is_none()) {
         let message = format!("this exercise runs one kernel, and the file has {count}");
         return Err(refusal(message, None, "Keep the starter's. A helper is marked `__device__`."));

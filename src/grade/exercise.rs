@@ -26,7 +26,7 @@ pub struct Exercise {
     pub wrong: Vec<KnownWrong>,
     /// Other right answers. A draft may rely on whatever one of them does.
     pub alternatives: Vec<String>,
-    /// Launches of growing size, one of which the adapter times. They never change a verdict.
+    /// Launches of growing size, one of which is really timed. They never change a verdict.
     pub timing: Vec<Launch>,
     /// A launch for the timing model alone, which may be too large for any adapter.
     #[serde(default)]
@@ -34,11 +34,17 @@ pub struct Exercise {
     /// What the model times in place of the starter.
     #[serde(default)]
     pub baseline: Option<Baseline>,
-    /// Markdown: why the solution may be little faster than the starter, on a GPU or in the model.
+    /// Markdown: why the solution may be little faster than the starter, really or in the model.
     pub no_gain: Option<String>,
     /// An output to draw beside the solution's.
     pub picture: Option<Picture>,
+    /// Markdown, shown after a pass.
+    #[serde(default)]
+    pub afterword: Option<String>,
 }
+
+/// The buffer that holds what a C function returns.
+pub const RETURNED: &str = "return";
 
 impl Exercise {
     pub const USUAL_TOLERANCE: f64 = 1e-4;
@@ -50,9 +56,17 @@ impl Exercise {
         Kernel::parse(&Source::new(self.language, text), passes)
     }
 
+    /// Whether its code is a C function, and no GPU has a part in it.
+    pub fn is_for_cpu(&self) -> bool {
+        self.language == Language::C
+    }
+
     /// The launch whose time is modelled, unless the exercise is not about efficiency. With no
     /// large launch, one that asks for less of something is modelled at its largest check.
     pub fn modelled_launch(&self) -> Option<&Launch> {
+        if self.is_for_cpu() {
+            return None;
+        }
         let large = self.profile.as_ref().or(self.timing.last());
         let asks_for_less = |it: &Budget| !it.is_on_workload() && it.min.is_none();
         if large.is_some() || !self.budgets.iter().any(asks_for_less) {

@@ -25,6 +25,9 @@ pub(super) fn try_variations(
     for (launch, usual) in usual.iter().enumerate() {
         let fixes_width = key.exercise.fixes_subgroup_size;
         for variation in Variation::worth_trying(&usual.outcome, draft.language(), fixes_width) {
+            if variation == Variation::Junk && key.cannot_meet_junk(launch, usual) {
+                continue;
+            }
             progress(1.0, "trying other schedules");
             let Some(failure) = failure(key, launch, draft, variation) else { continue };
             if breaks_a_right_answer(key, launch, variation) {
@@ -98,7 +101,9 @@ fn first_undefined_use(
 /// A draft is held to nothing that the author's own answers cannot meet.
 fn breaks_a_right_answer(key: &Key, launch: usize, variation: Variation) -> bool {
     let exercise = &key.exercise;
-    for source in std::iter::once(&exercise.solution).chain(&exercise.alternatives) {
+    // Junk lies only where the solution writes before it reads.
+    let solution = (variation != Variation::Junk).then_some(&exercise.solution);
+    for source in solution.into_iter().chain(&exercise.alternatives) {
         let Ok(kernel) = key.admit(source) else { continue };
         if failure(key, launch, &kernel, variation).is_some()
             && let Ok(usual) = key.prepare(launch, &kernel).and_then(|it| warp::run(&kernel, &it))
@@ -124,11 +129,15 @@ fn add_clue(grade: &mut Grade, key: &Key, draft: &Kernel, usual: &Inspection) {
                     let name = &footprint.variable;
                     format!("Line {line} reads `{name}` before anything has written it")
                 }
+                None if key.exercise.is_for_cpu() => {
+                    "The function leaves some of the output unwritten".to_owned()
+                }
                 None => "The kernel leaves some of the output unwritten".to_owned(),
             };
             let memory = match draft.language() {
                 Language::Wgsl => "a real buffer",
-                Language::Cuda | Language::C => "memory from `cudaMalloc`",
+                Language::Cuda => "memory from `cudaMalloc`",
+                Language::C => "an array in C",
             };
             format!("{fact}, and {memory} holds whatever was left in it.")
         }

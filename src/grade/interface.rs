@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexSet;
 
+use super::RETURNED;
 use crate::kernel::program::ScalarType;
 use crate::kernel::{Binding, Invalid, Kernel, Language, Launch, Prepared, Scalar};
 
@@ -52,10 +53,13 @@ impl Interface {
     pub fn check(&self, draft: &Kernel) -> Result<(), Invalid> {
         let drafted = draft.bindings();
         let is_known = |name: &str| self.buffers.iter().any(|it| it.binding.name == name);
-        // A CUDA draft may keep a table or a counter of its own.
-        let stranger = drafted.iter().find(|it| !is_known(&it.name) && !it.is_variable());
+        // A draft in CUDA or C may keep a table or a counter of its own.
+        let is_own = |it: &Binding| it.is_variable() || it.name == RETURNED;
+        let stranger = drafted.iter().find(|it| !is_known(&it.name) && !is_own(it));
         for wanted in &self.buffers {
             match drafted.iter().find(|buffer| buffer.name == wanted.binding.name) {
+                found if wanted.binding.name == RETURNED => wanted.check_returned(found)?,
+                _ if self.language == Language::C && wanted.binding.is_variable() => {}
                 Some(found) => wanted.check(found)?,
                 None if self.language.is_c_family() && !wanted.is_given => {}
                 None => return Err(missing(&wanted.binding, stranger)),
@@ -78,7 +82,11 @@ impl Interface {
         let Some(name) = names.find(|name| !draft.entries().contains(name)) else { return Ok(()) };
         let (what, keep) = match self.language {
             Language::Wgsl => ("entry point", format!("`fn {name}`, with `@compute` above it")),
-            Language::Cuda | Language::C => ("kernel", format!("`__global__ void {name}`")),
+            Language::Cuda => ("kernel", format!("`__global__ void {name}`")),
+            Language::C => {
+                let advice = "The checks call it by its name, so keep the starter's first line.";
+                return Err(refusal(format!("the function `{name}` is missing"), None, advice));
+            }
         };
         let advice = format!("The checks launch it by name: keep {keep}.");
         Err(refusal(format!("the {what} `{name}` is missing"), None, &advice))
@@ -86,6 +94,18 @@ impl Interface {
 }
 
 impl Wanted {
+    fn check_returned(&self, found: Option<&Binding>) -> Result<(), Invalid> {
+        if found.is_some_and(|found| self.check(found).is_ok()) {
+            return Ok(());
+        }
+        let name = |binding: &Binding| type_names(Language::C, &holds(binding));
+        let (wanted, has) = (name(&self.binding), found.map_or("void".to_owned(), name));
+        let advice =
+            format!("The word before its name says what it returns. Make that `{wanted}`.");
+        let message = format!("the function must return `{wanted}`, not `{has}`");
+        Err(refusal(message, found.and_then(|it| it.line), &advice))
+    }
+
     fn check(&self, found: &Binding) -> Result<(), Invalid> {
         let Binding { name, language, .. } = &self.binding;
         let (wanted_types, found_types) = (holds(&self.binding), holds(found));
@@ -114,11 +134,7 @@ impl Wanted {
                 };
                 advice = format!("Its values reach {value} in the checks, so the sign matters.");
             }
-            let names = |types: &BTreeSet<ScalarType>| {
-                let names: BTreeSet<String> =
-                    types.iter().map(|ty| type_name(*language, *ty)).collect();
-                Vec::from_iter(names).join(" and ")
-            };
+            let names = |types| type_names(*language, types);
             format!("must hold {}, not {}", names(&wanted_types), names(&found_types))
         };
         Err(refusal(format!("`{name}` {fault}"), found.line, &advice))
@@ -141,6 +157,11 @@ impl Wanted {
 /// or use atomics.
 fn holds(binding: &Binding) -> BTreeSet<ScalarType> {
     binding.layout.scalar_types()
+}
+
+fn type_names(language: Language, types: &BTreeSet<ScalarType>) -> String {
+    let names: BTreeSet<String> = types.iter().map(|ty| type_name(language, *ty)).collect();
+    Vec::from_iter(names).join(" and ")
 }
 
 /// A learner who counts in bytes writes `int8_t`, and may not know that it is a `char`.
@@ -167,9 +188,8 @@ fn missing(wanted: &Binding, stranger: Option<&Binding>) -> Invalid {
     let name = &wanted.name;
     let (what, rule, restore) = match wanted.language {
         Language::Wgsl => ("buffer", "find each buffer", "Put its declaration back."),
-        Language::Cuda | Language::C => {
-            ("pointer parameter", "pass each array", "Add it, in any place.")
-        }
+        Language::Cuda => ("pointer parameter", "pass each array", "Add it, in any place."),
+        Language::C => ("array", "pass each array", "Put it back among the parameters."),
     };
     let advice = match stranger {
         Some(Binding { name: other, .. }) => format!("Change `{other}` back to `{name}`."),

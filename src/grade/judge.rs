@@ -5,8 +5,11 @@ use anyhow::Result;
 use super::key::Key;
 use super::quote::quote;
 use super::spending::Bill;
-use super::{Exercise, Grade, Mismatch, Progress, Spending, Verdict, fragility, known_wrong};
-use crate::kernel::{Invalid, Kernel, Warning};
+use super::{
+    Exercise, Grade, Mismatch, Progress, RETURNED, Spending, Verdict, fragility, inputs,
+    known_wrong, words,
+};
+use crate::kernel::{Invalid, Kernel, Language, Warning};
 use crate::sim::warp::{self, Finding, FindingKind, Inspection, NanSource, Outcome};
 
 /// Fails only when the exercise itself is faulty. It parses a kernel, so it belongs in a child.
@@ -96,7 +99,8 @@ fn add_up(grade: &mut Grade, exercise: &Exercise, runs: &[Inspection]) {
 fn find_fault(grade: &mut Grade, key: &Key, kernel: &Kernel, outcomes: &[&Outcome]) {
     if let Some(launch) = outcomes.iter().position(|outcome| !outcome.findings.is_empty()) {
         (grade.verdict, grade.launch) = (Verdict::Unsafe, launch);
-        grade.findings = distinct_findings(&outcomes[launch..], &grade.launch_names[launch..]);
+        grade.findings =
+            distinct_findings(&outcomes[launch..], &grade.launch_names[launch..], grade.language);
         grade.flagged_lines = outcomes[launch].findings[0].lines.clone();
         return;
     }
@@ -105,6 +109,9 @@ fn find_fault(grade: &mut Grade, key: &Key, kernel: &Kernel, outcomes: &[&Outcom
         if let Some(mismatch) = &grade.mismatch {
             if let Some(source) = nan_behind(mismatch, outcome) {
                 (grade.clue, grade.flagged_lines) = (Some(source.story()), vec![source.line]);
+            }
+            if mismatch.buffer == RETURNED {
+                grade.inputs = inputs::describe(&key.exercise.launches[launch], kernel);
             }
             (grade.verdict, grade.launch) = (Verdict::Wrong, launch);
             return;
@@ -138,7 +145,7 @@ fn apply_budgets(grade: &mut Grade, key: &Key, runs: &[Inspection]) {
 }
 
 /// All of the first launch's findings, and those of the others that say something new.
-fn distinct_findings(outcomes: &[&Outcome], names: &[String]) -> Vec<Finding> {
+fn distinct_findings(outcomes: &[&Outcome], names: &[String], language: Language) -> Vec<Finding> {
     let mut findings = outcomes[0].findings.clone();
     for (outcome, name) in outcomes.iter().zip(names).skip(1) {
         for finding in &outcome.findings {
@@ -147,7 +154,7 @@ fn distinct_findings(outcomes: &[&Outcome], names: &[String]) -> Vec<Finding> {
                     == (finding.kind, &finding.lines, &finding.variable)
             };
             if !findings.iter().any(repeats) {
-                let message = format!("{} (Launch \"{name}\".)", finding.message);
+                let message = format!("{} {}", finding.message, words::launch_note(language, name));
                 findings.push(Finding { message, ..finding.clone() });
             }
         }

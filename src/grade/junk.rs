@@ -1,6 +1,6 @@
 //! Starting a launch with junk wherever the solution's result does not depend on the start.
 
-use crate::kernel::{BufferSpec, Buffers, Kernel, Launch, Scalar};
+use crate::kernel::{BufferSpec, Buffers, Kernel, Language, Launch, Scalar};
 use crate::sim::warp::Footprint;
 
 /// Repeated, each is large and finite in every type. Words take them in turn, so that neither
@@ -20,6 +20,10 @@ pub(super) fn with_junk(
         let Some(bytes) = start.get(variable).filter(|_| !is_shared && early_read.is_none()) else {
             continue;
         };
+        // C's own variables start as the source says, and a returned value has no start.
+        if solution.language() == Language::C && !launch.buffers.contains_key(variable) {
+            continue;
+        }
         let mut bytes = bytes.clone();
         for (at, byte) in bytes.iter_mut().enumerate() {
             if writes.get(at / grain).is_some_and(|count| *count > 0) {

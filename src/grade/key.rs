@@ -10,9 +10,9 @@ use super::compare::Output;
 use super::interface::{Interface, refusal};
 use super::junk::{in_types_of, with_junk};
 use super::surcharge::Exemptions;
-use super::{Drawing, Exercise, Mismatch, Picture, cuda_refusal};
+use super::{Drawing, Exercise, Mismatch, Picture, RETURNED, cuda_refusal};
 use crate::kernel::{Buffers, Invalid, Kernel, Language, Launch, Prepared, Scalar};
-use crate::sim::warp::{self, Footprint, Outcome};
+use crate::sim::warp::{self, Footprint, Inspection, Outcome};
 use crate::sync::lock;
 use crate::text::counted;
 
@@ -58,7 +58,7 @@ impl Key {
             let context = || format!("launch \"{}\"", launch.name);
             left_alone.extend(key.solve(&solution, launch).with_context(context)?);
         }
-        if exercise.language == Language::Cuda {
+        if exercise.language.is_c_family() {
             key.drop_unwritten_outputs(&left_alone)?;
         }
         // The solution relies on how such an output starts, as one that only raises a flag does.
@@ -97,7 +97,8 @@ impl Key {
         let names = output_names(solution, launch);
         let writable = match self.exercise.language {
             Language::Wgsl => "`read_write` buffer",
-            Language::Cuda | Language::C => "pointer without `const`",
+            Language::Cuda => "pointer without `const`",
+            Language::C => "pointer without `const` and returns nothing",
         };
         ensure!(!names.is_empty(), "it has no {writable}, so there is nothing to compare");
         let (mut outputs, mut left_alone) = (Vec::new(), Vec::new());
@@ -129,7 +130,9 @@ impl Key {
         let count = |names: &[String], name: &String| names.iter().filter(|it| *it == name).count();
         for (outputs, launch) in self.outputs.iter_mut().zip(&self.exercise.launches) {
             if launch.outputs.is_empty() {
-                outputs.retain(|it| count(left_alone, &it.name) < count(&compared, &it.name));
+                outputs.retain(|Output { name, .. }| {
+                    name == RETURNED || count(left_alone, name) < count(&compared, name)
+                });
             }
         }
         let has_output = self.outputs.iter().any(|outputs| !outputs.is_empty());
@@ -141,7 +144,7 @@ impl Key {
     pub fn admit(&self, source: &str) -> Result<Kernel, Invalid> {
         let kernel = self.exercise.parse(source)?;
         let Err(complaint) = self.interface.check(&kernel) else { return Ok(kernel) };
-        if kernel.language() == Language::Cuda {
+        if kernel.language().is_c_family() {
             // A kernel that cannot be read or found seems to lack all its parameters.
             cuda_refusal::check_compiles(&kernel, &self.exercise.launches)?;
             self.interface.check_entry_points(&kernel)?;
@@ -190,6 +193,21 @@ impl Key {
         self.junked[launch].as_ref().is_some_and(|junked| junked.buffers.get(buffer) != given)
     }
 
+    /// Whether a C draft's usual run shows that junk could change nothing, which saves a second
+    /// run: it writes all of each junked array, and reads no element before that.
+    pub(super) fn cannot_meet_junk(&self, launch: usize, usual: &Inspection) -> bool {
+        let overwrites = |name: &String| {
+            let Some(footprint) = usual.footprints.iter().find(|it| it.variable == *name) else {
+                return false;
+            };
+            let written = footprint.writes.iter().filter(|count| **count > 0).count();
+            let bytes = usual.outcome.buffers.get(name).map_or(usize::MAX, Vec::len);
+            footprint.early_read.is_none() && written * footprint.grain >= bytes
+        };
+        let names = self.exercise.launches[launch].buffers.keys();
+        self.exercise.is_for_cpu() && names.filter(|it| self.is_junked(launch, it)).all(overwrites)
+    }
+
     /// The scalars of each output of a launch.
     pub(super) fn read(
         &self,
@@ -234,5 +252,6 @@ pub fn output_names(solution: &Kernel, launch: &Launch) -> Vec<String> {
         return launch.outputs.clone();
     }
     let writable = solution.bindings().into_iter().filter(|binding| binding.is_writable);
-    writable.map(|binding| binding.name).filter(|name| launch.buffers.contains_key(name)).collect()
+    let is_compared = |name: &String| name == RETURNED || launch.buffers.contains_key(name);
+    writable.map(|binding| binding.name).filter(is_compared).collect()
 }

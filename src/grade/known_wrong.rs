@@ -104,8 +104,11 @@ fn is_alike(key: &Key, grade: &Grade, ours: &[Behaviour], answer: usize) -> bool
         let counter = missed?;
         it.run.outcome.counters.get(counter).or(it.run.workload.get(counter))
     };
-    // The deciding launch is the likeliest to tell them apart.
-    std::iter::once(grade.launch).chain(0..ours.len()).all(|launch| {
+    // The deciding launch is the likeliest to tell them apart. A CPU's launches differ so much in
+    // length that the short ones are worth trying first.
+    let mut launches = Vec::from_iter(std::iter::once(grade.launch).chain(0..ours.len()));
+    launches.sort_by_key(|launch| ours[*launch].run.outcome.counters.instructions);
+    launches.into_iter().all(|launch| {
         let (ours, Ok(theirs)) = (&ours[launch], known(key, answer, launch)) else { return false };
         agree(key, launch, &ours.outputs, &theirs.outputs)
             && ours.takes_route_of(theirs, missed.is_some())

@@ -8,6 +8,7 @@ mod compare;
 mod cuda_refusal;
 mod exercise;
 mod fragility;
+mod inputs;
 mod interface;
 mod judge;
 mod junk;
@@ -22,11 +23,12 @@ mod surcharge;
 #[cfg(test)]
 pub(crate) mod tests;
 mod variation;
+mod words;
 
 pub use account::{escaped, with_code_kept};
 pub use audit::{Fault, audit, audit_watched};
 pub use compare::{Difference, Mismatch, Output};
-pub use exercise::{Baseline, Budget, Exercise, KnownWrong, Verdict, largest_buffer};
+pub use exercise::{Baseline, Budget, Exercise, KnownWrong, RETURNED, Verdict, largest_buffer};
 pub use judge::{grade, grade_watched};
 pub use key::{Key, output_names};
 pub use picture::{Drawing, Picture};

@@ -34,6 +34,9 @@ pub struct Grade {
     pub waived: Vec<Variation>,
     /// Present when the verdict is `wrong`.
     pub mismatch: Option<Mismatch>,
+    /// What a C function was given when it returned a wrong value, if that is short enough to show.
+    #[serde(default)]
+    pub inputs: Option<String>,
     /// One for each budget, once the outputs are right.
     pub spending: Vec<Spending>,
     /// What is doubtful in the code. These never change the verdict.
@@ -68,6 +71,7 @@ impl Grade {
             junked_launch: None,
             waived: Vec::new(),
             mismatch: None,
+            inputs: None,
             spending: Vec::new(),
             warnings: Vec::new(),
             printed: String::new(),
@@ -87,9 +91,11 @@ impl Grade {
         }
     }
 
-    /// All but the budgets on the workload, which a learner hears of only by missing one.
+    /// All but those on a GPU's workload, which a learner hears of only by missing one.
     pub fn taught_spending(&self) -> Vec<&Spending> {
-        self.spending.iter().filter(|spending| !spending.budget.is_on_workload()).collect()
+        let is_taught =
+            |it: &&Spending| self.language == Language::C || !it.budget.is_on_workload();
+        self.spending.iter().filter(is_taught).collect()
     }
 
     /// Such as "when threads run in reverse order".

@@ -31,6 +31,9 @@ impl Variation {
         language: Language,
         fixes_subgroup_size: bool,
     ) -> Vec<Variation> {
+        if language == Language::C {
+            return vec![Variation::Junk];
+        }
         // CUDA has one width of warp, and one kind of barrier.
         let is_wgsl = language == Language::Wgsl;
         let order = |order, width| Variation::Order(Schedule { order, width });

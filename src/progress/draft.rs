@@ -59,11 +59,11 @@ impl Draft {
         self.language
     }
 
-    /// Its step, for a message. A step may have two drafts, so one that is not WGSL says so.
+    /// Its step, for a message. A step may have two drafts, so the one in CUDA says so.
     pub fn name(&self) -> String {
         match self.language {
-            Language::Wgsl => self.key.to_string(),
-            other => format!("{} in {}", self.key, other.name()),
+            Language::Wgsl | Language::C => self.key.to_string(),
+            Language::Cuda => format!("{} in CUDA", self.key),
         }
     }
 
@@ -289,8 +289,17 @@ mod tests {
         let folder = fs::read_dir(dir.path().join("drafts/c/l")).unwrap();
         let mut names: Vec<_> = folder.map(|entry| entry.unwrap().file_name()).collect();
         names.sort();
-        let wanted =
-            ["s.backup-1.cu", "s.backup-1.wgsl", "s.cu", "s.cu.starter", "s.starter", "s.wgsl"];
+        let wanted = [
+            "s.backup-1.c",
+            "s.backup-1.cu",
+            "s.backup-1.wgsl",
+            "s.c",
+            "s.c.starter",
+            "s.cu",
+            "s.cu.starter",
+            "s.starter",
+            "s.wgsl",
+        ];
         assert_eq!(names, wanted);
         assert_eq!(draft(dir.path()).starter().unwrap(), "WGSL");
     }

@@ -74,6 +74,8 @@ impl Export {
             drafts: Vec<SavedDraft>,
             #[serde(default)]
             cuda_drafts: Vec<SavedDraft>,
+            #[serde(default)]
+            c_drafts: Vec<SavedDraft>,
         }
         let mut bytes = Vec::new();
         source.take((LARGEST_MIB << 20) as u64 + 1).read_to_end(&mut bytes)?;
@@ -83,8 +85,8 @@ impl Export {
         check_heading(text.as_bytes())?;
         let body: Body = serde_json::from_str(&text).context("it is damaged")?;
         let mut drafts = body.drafts;
-        for draft in body.cuda_drafts {
-            drafts.push(SavedDraft { language: Language::Cuda, ..draft });
+        for (language, list) in [(Language::Cuda, body.cuda_drafts), (Language::C, body.c_drafts)] {
+            drafts.extend(list.into_iter().map(|draft| SavedDraft { language, ..draft }));
         }
         Ok(Export { events: read_events(&body.events)?, drafts: read_drafts(drafts)? })
     }
@@ -96,14 +98,17 @@ impl Export {
             format: u64,
             events: &'a [Event],
             drafts: Vec<&'a SavedDraft>,
-            /// A list of their own, which release 0.1 passes over rather than take them for WGSL.
+            /// Lists of their own, which release 0.1 passes over rather than take them for WGSL.
             #[serde(skip_serializing_if = "Vec::is_empty")]
             cuda_drafts: Vec<&'a SavedDraft>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            c_drafts: Vec<&'a SavedDraft>,
         }
-        let (drafts, cuda_drafts) =
-            self.drafts.iter().partition(|it| it.language == Language::Wgsl);
+        let [drafts, cuda_drafts, c_drafts] = Language::ALL
+            .map(|language| self.drafts.iter().filter(|it| it.language == language).collect());
         let events = &self.events;
-        let document = Document { kind: KIND, format: FORMAT, events, drafts, cuda_drafts };
+        let document =
+            Document { kind: KIND, format: FORMAT, events, drafts, cuda_drafts, c_drafts };
         serde_json::to_string(&document).expect("an export has only text keys") + "\n"
     }
 

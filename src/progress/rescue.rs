@@ -15,11 +15,12 @@ use crate::files::{is_private_folder, new_private_folder, save_secret};
 use crate::kernel::Language;
 
 /// Each kernel has a folder to itself, with this one file. Release 0.1 looks only for the first
-/// name, and so does not take CUDA for WGSL.
+/// name, and so does not take CUDA or C for WGSL.
 fn file_name(language: Language) -> &'static str {
     match language {
         Language::Wgsl => "kernel.json",
-        Language::Cuda | Language::C => "kernel.cu.json",
+        Language::Cuda => "kernel.cu.json",
+        Language::C => "kernel.c.json",
     }
 }
 

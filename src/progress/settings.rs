@@ -46,7 +46,7 @@ impl Settings {
     }
 
     pub fn chosen_language(&self) -> Option<Language> {
-        Language::of_id(self.language.as_deref()?)
+        Language::of_id(self.language.as_deref()?).filter(|it| Language::FOR_GPU.contains(it))
     }
 
     /// The id of the chosen GPU, or of the usual one if `chips` cannot model that.

@@ -113,6 +113,7 @@ impl Tutor {
             explanation: None,
             shows_summary: false,
             needs: Vec::new(),
+            is_extra: false,
             hash: String::new(),
             kind,
             language: self.course.language,
@@ -149,7 +150,7 @@ impl Tutor {
     /// A tutor for one lesson of these steps, which stores nothing.
     pub(super) fn scratch(&self, title: &str, mut steps: Vec<Step>) -> Tutor {
         for (index, step) in steps.iter_mut().enumerate() {
-            step.id = index.to_string();
+            (step.id, step.is_extra) = (index.to_string(), false);
         }
         let places = (0..steps.len()).map(|step| StepRef { lesson: 0, step }).collect();
         let track = Track { id: String::new(), title: String::new(), steps: places };

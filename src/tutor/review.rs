@@ -7,11 +7,8 @@ use crate::progress::Happening;
 impl Tutor {
     /// The quizzes, on any track, that were answered wrongly or given up on since their last review.
     pub fn missed(&self) -> Vec<StepRef> {
-        let lessons = self.course.lessons.iter().enumerate();
-        let steps = lessons
-            .flat_map(|(lesson, it)| (0..it.steps.len()).map(move |step| StepRef { lesson, step }));
         let is_quiz = |at: &StepRef| matches!(self.step(*at).kind, StepKind::Quiz(_));
-        steps.filter(is_quiz).filter(|at| self.record(*at).missed).collect()
+        self.course.all_steps().filter(is_quiz).filter(|at| self.record(*at).missed).collect()
     }
 
     /// A lesson of these questions, with their earlier answers and hints forgotten.

@@ -37,6 +37,19 @@ impl Tutor {
         self.track().steps.iter().copied().filter(|at| at.lesson == lesson).collect()
     }
 
+    /// Those, and on the full track the lesson's extras among them.
+    pub fn steps_to_list(&self, lesson: usize) -> Vec<StepRef> {
+        match self.track().is_full() {
+            true => self.course.all_steps().filter(|at| at.lesson == lesson).collect(),
+            false => self.steps_on_track(lesson),
+        }
+    }
+
+    /// Whether a step is an extra that this track passes by.
+    pub fn passes_by(&self, at: StepRef) -> bool {
+        self.step(at).is_extra && !self.track().steps.contains(&at)
+    }
+
     /// The steps that a learner at `at` moves among: the track's, or else the whole lesson's.
     pub fn steps_around(&self, at: StepRef) -> Vec<StepRef> {
         let on_track = self.steps_on_track(at.lesson);
@@ -70,7 +83,10 @@ impl Tutor {
     /// The first step left to do from `place` on, and after those any that were skipped.
     pub fn next_to_do(&self, place: Option<StepRef>) -> Option<StepRef> {
         let steps = &self.track().steps;
-        let start = steps.iter().position(|at| Some(*at) == place).unwrap_or(0);
+        let start = match place.filter(|at| self.passes_by(*at) && self.track().is_full()) {
+            Some(extra) => steps.partition_point(|at| *at < extra),
+            None => steps.iter().position(|at| Some(*at) == place).unwrap_or(0),
+        };
         self.first_undone(&steps[start..]).or_else(|| self.first_undone(steps))
     }
 
@@ -81,12 +97,15 @@ impl Tutor {
         self.next_to_do(end.and_then(|end| steps.get(end + 1).copied()))
     }
 
-    /// A lesson's minutes are shared evenly among its steps.
+    /// A lesson's minutes are shared evenly among its steps. An extra counts only on a track that
+    /// names it, and then as one more share.
     pub fn tally(&self, steps: &[StepRef]) -> Tally {
-        let mut tally = Tally { steps: steps.len(), ..Tally::default() };
-        for at in steps {
+        let mut tally = Tally::default();
+        for at in steps.iter().filter(|at| !self.passes_by(**at)) {
             let lesson = &self.course.lessons[at.lesson];
-            let minutes = f64::from(lesson.minutes) / lesson.steps.len() as f64;
+            let shares = lesson.steps.iter().filter(|step| !step.is_extra).count();
+            let minutes = f64::from(lesson.minutes) / shares.max(1) as f64;
+            tally.steps += 1;
             tally.minutes += minutes;
             if self.status(*at).is_done() {
                 tally.done += 1;

@@ -47,7 +47,7 @@ impl Map {
         for lesson in lessons {
             rows.push(Row::Lesson(lesson));
             if self.unfolded == Some(lesson) {
-                rows.extend(tutor.steps_on_track(lesson).into_iter().map(Row::Step));
+                rows.extend(tutor.steps_to_list(lesson).into_iter().map(Row::Step));
             }
         }
         rows
@@ -213,7 +213,7 @@ fn with_objective(mut list: Pane, room: Viewport, index: usize, tutor: &Tutor) -
     let mut about = vec![Line::styled(&lesson.title, Style::STRONG)];
     about.extend(markdown(&lesson.objective, side, room.glyphs));
     about.push(Line::default());
-    for at in tutor.steps_on_track(index) {
+    for at in tutor.steps_to_list(index) {
         about.push(step_entry(tutor, at, Style::PLAIN));
     }
     list.beside(width, room.height, Pane::of(about))

@@ -29,10 +29,11 @@ pub fn step_entry(tutor: &Tutor, at: StepRef, title_style: Style) -> Line {
         Status::Updated => ", updated",
         Status::New | Status::Done => "",
     };
+    let extra = if tutor.passes_by(at) { "extra " } else { "" };
     status_mark(status)
         .with(" ", Style::PLAIN)
         .with(&step.title, title_style)
-        .with(format!("  {}{remark}", step.kind.word()), Style::DIM)
+        .with(format!("  {extra}{}{remark}", step.kind.word()), Style::DIM)
 }
 
 /// "25 min" or "3 h 10 min".

@@ -1,11 +1,11 @@
-//! The schema of a kernel step's own keys, in either language.
+//! The schema of a kernel step's own keys, in each language.
 
 use serde_json::{Map, Value, json};
 
 use super::types::{list, merged, number, table, text};
+use crate::course::{budgets, cpu_step};
 use crate::grade::{Exercise, Verdict};
 use crate::kernel::Language;
-use crate::sim::warp::{Counters, Workload};
 
 pub(super) fn keys(language: Language) -> Value {
     let edit =
@@ -42,14 +42,17 @@ pub(super) fn keys(language: Language) -> Value {
     let budget = |(name, help): &(&str, &str)| {
         ((*name).to_owned(), json!({ "description": help, "anyOf": [number("The most"), bounds] }))
     };
-    let counters: Map<_, _> = Counters::NAMES.iter().chain(&Workload::NAMES).map(budget).collect();
+    let counters: Map<_, _> = budgets::measures(language).iter().map(budget).collect();
     let budgets = |help: &str| {
         json!({
             "description": help, "type": "object", "properties": counters,
             "additionalProperties": false,
         })
     };
-    let mut graded = launch();
+    let (mut graded, timed) = match language {
+        Language::C => (cpu_launch("a CPU's launch"), cpu_launch("a CPU's timing launch")),
+        Language::Wgsl | Language::Cuda => (launch(), launch()),
+    };
     graded["properties"]["budgets"] =
         budgets("Bounds on this launch, which the totals then leave out");
     let keys = json!({
@@ -62,19 +65,28 @@ pub(super) fn keys(language: Language) -> Value {
         ),
         "any_order": list("Outputs whose values may lie in any order", text("A buffer")),
         "budgets": budgets("Bounds on counters, totalled over the launches"),
-        "timing": { "anyOf": [launch(), list("Launches of growing size, one of which a GPU times", launch())] },
-        "profile": merged(launch(), json!({ "description": "The launch whose time is modelled, in place of the last of `timing`" })),
-        "no_gain": text("Why the solution may be little faster than the starter, on a GPU or in the model"),
+        "timing": { "anyOf": [timed, list("Launches of growing size, one of which is really timed", timed.clone())] },
+        "no_gain": text("Why the solution may be little faster than the starter"),
         "wrong": list("Mistakes to expect. `replace` edits the solution", wrong),
         "alternatives": list("Other kernels that should pass", source("`replace` edits the solution")),
         "picture": picture,
+        "afterword": text("Markdown, shown once the exercise is passed"),
     });
+    let chip = json!({ "description": "`cpu` for a function in C; `gpu` when left out", "enum": cpu_step::CHIPS });
+    let profile = merged(
+        launch(),
+        json!({ "description": "The launch whose time is modelled, in place of the last of `timing`" }),
+    );
     let own = match language {
+        Language::C => merged(json!({ "chip": chip }), cpu_settings()),
         Language::Wgsl => json!({
+            "chip": chip,
+            "profile": profile,
             "subgroup_size": { "description": "Lets a draft assume 32 lanes", "enum": [32] },
             "baseline": text("An earlier step, whose solution is timed in place of the starter"),
         }),
-        Language::Cuda | Language::C => json!({
+        Language::Cuda => json!({
+            "profile": profile,
             "block": alone_or_by_entry(block()),
             "shared": alone_or_by_entry(shared()),
             "entry": alone_or_by_entry(text("The kernel of passes that name none, or a new name")),
@@ -102,7 +114,7 @@ fn shared() -> Value {
 
 fn args() -> Value {
     json!({
-        "description": "For CUDA, by scalar parameter: a number, \"len(v)\", \"len(v) / 4\", \"size[0]\" or \"n\"",
+        "description": "For CUDA and C, by scalar parameter: a number, \"len(v)\", \"len(v) / 4\", \"size[0]\" or \"n\"",
         "type": "object", "additionalProperties": { "type": ["string", "number", "boolean", "array"] },
     })
 }
@@ -112,6 +124,35 @@ fn extent(help: &str) -> Value {
         "description": help, "type": ["integer", "array"], "minimum": 1,
         "items": { "type": "integer", "minimum": 1 }, "minItems": 1, "maxItems": 3,
     })
+}
+
+/// What every launch has, on either chip.
+fn data() -> Value {
+    json!({
+        "name": text("Shown in verdicts"),
+        "buffers": {
+            "description": "By name: \"zeros:N\", \"iota:N\", \"random:N:LOW:HIGH\", a number or a list",
+            "type": "object", "additionalProperties": { "type": ["string", "number", "array"] },
+        },
+        "outputs": list("The buffers to compare; the writable ones when left out", text("A buffer")),
+        "seed": { "description": "For `random`", "type": "integer" },
+    })
+}
+
+/// What a CPU step gives for all its launches, and a launch for itself.
+fn cpu_settings() -> Value {
+    json!({
+        "args": args(),
+        "entry": text("The function to call; when left out, the one that no other calls"),
+        "cores": {
+            "description": "How many cores call it at once",
+            "type": "integer", "minimum": 1, "maximum": cpu_step::MOST_CORES,
+        },
+    })
+}
+
+fn cpu_launch(title: &str) -> Value {
+    table(title, &["buffers"], merged(data(), cpu_settings()))
 }
 
 fn launch() -> Value {
@@ -126,21 +167,14 @@ fn launch() -> Value {
         "a launch",
         &["buffers"],
         merged(
-            pass.clone(),
+            merged(pass.clone(), data()),
             json!({
-                "name": text("Shown in verdicts"),
                 "passes": list("Several dispatches, in order, on the same buffers", table("a pass", &[], pass)),
-                "buffers": {
-                    "description": "By name: \"zeros:N\", \"iota:N\", \"random:N:LOW:HIGH\", a number or a list",
-                    "type": "object", "additionalProperties": { "type": ["string", "number", "array"] },
-                },
                 "overrides": {
                     "description": "Values for `override` constants",
                     "type": "object", "additionalProperties": { "type": ["number", "boolean"] },
                 },
                 "args": args(),
-                "outputs": list("The buffers to compare; the writable ones when left out", text("A buffer")),
-                "seed": { "description": "For `random`", "type": "integer" },
             }),
         ),
     )

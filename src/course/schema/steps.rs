@@ -21,6 +21,7 @@ pub(super) fn step() -> Value {
             "kind": { "enum": kinds.iter().map(|kind| kind.0).collect::<Vec<_>>() },
             "use": text("Instead of `kind`: a built-in `lesson/step` to reuse"),
             "needs": list("Earlier steps that this one builds on", text("`step` or `lesson/step`")),
+            "extra": flag("A route passes it by, unless a track names it"),
         }),
         words(),
     );
@@ -35,6 +36,9 @@ pub(super) fn step() -> Value {
         if kind == "kernel" {
             let in_wgsl = json!({ "required": ["starter", "solution", "launches"] });
             step["anyOf"] = json!([in_wgsl, { "required": ["cuda"] }]);
+            let keys = merged(common.clone(), kernels::keys(Language::C));
+            let in_c = table("a CPU step", &["id", "starter", "solution", "launches"], keys);
+            step = merged(when("chip", "cpu", in_c), json!({ "else": step }));
         }
         cases.push(when("kind", kind, step));
     }

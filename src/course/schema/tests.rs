@@ -44,6 +44,8 @@ fn the_schemas_have_exactly_the_tables_and_keys_of_the_loader() {
     }
     folder
         .add(Path::new("b.toml"), &(with_cuda + "[[step]]\nuse = 'branching/measure'\ncuda = {}"));
+    let in_c = "kind = 'kernel'\nchip = 'cpu'\nlaunches = [{}]\ntiming = {}";
+    folder.add(Path::new("c.toml"), &format!("format = 1\n[[step]]\n{in_c}"));
     let word = "format = 1\n[[word]]\nterm = 'a'\nmeaning = 'b'\ncuda = {}";
     folder.add(Path::new("glossary.toml"), word);
     assemble(vec![Folder::built_in(), folder], LABS);

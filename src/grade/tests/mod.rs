@@ -71,6 +71,7 @@ pub fn exercise() -> Exercise {
         profile: None,
         baseline: None,
         no_gain: None,
+        afterword: None,
     }
 }
 

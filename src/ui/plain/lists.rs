@@ -1,5 +1,6 @@
 //! The map's lists, in words.
 
+use crate::course::StepRef;
 use crate::text::Line;
 use crate::tutor::{Status, Tutor};
 use crate::ui::marks::duration;
@@ -25,13 +26,15 @@ pub fn steps(tutor: &Tutor, index: usize) -> Vec<Line> {
     let lesson = &tutor.course.lessons[index];
     let mut lines = vec![Line::from(format!("{}:", lesson.title))];
     for (place, step) in lesson.steps.iter().enumerate() {
-        let status = match tutor.status(crate::course::StepRef { lesson: index, step: place }) {
+        let at = StepRef { lesson: index, step: place };
+        let status = match tutor.status(at) {
             Status::New => "to do",
             Status::Skipped => "skipped",
             Status::Done => "done",
             Status::Updated => "done, and updated since",
         };
         let (number, kind) = (format!("{}.{}", index + 1, place + 1), step.kind.word());
+        let status = if status == "to do" && tutor.passes_by(at) { "an extra" } else { status };
         lines.push(format!("{number:>6} {}: {kind}, {status}", step.title).into());
     }
     lines.push(format!("To go to one, type open and its number: open {}.1", index + 1).into());
