@@ -6,8 +6,11 @@ use super::Language;
 use super::layout::Layout;
 use super::program::Space;
 
+/// The buffer that holds what a C function returns. No variable can have this name.
+pub const RETURN_BUFFER: &str = "return";
+
 /// A storage or uniform buffer. In CUDA, a pointer parameter, or a `__device__` or `__constant__`
-/// variable.
+/// variable. In C, a pointer parameter, a variable that outlives a call, or what is returned.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
     pub name: String,
@@ -25,7 +28,7 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// Whether it is a CUDA variable, which a launch need not fill.
+    /// Whether it is a variable of CUDA or C, or what C returns, which a launch need not fill.
     pub fn is_variable(&self) -> bool {
         self.initial.is_some()
     }

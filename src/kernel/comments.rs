@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::values::{
     format_argument, format_block, format_extent, parse_argument, parse_block, parse_constant,
-    parse_extent, starts_a_name,
+    parse_cores, parse_extent, starts_a_name,
 };
 use super::{BufferSpec, Invalid, Language, Launch, Pass, Size};
 use crate::text::{did_you_mean, format_count};
@@ -17,9 +17,8 @@ const MOST_NUMBERS: u64 = 1 << 22;
 fn words(language: Language) -> &'static [&'static str] {
     match language {
         Language::Wgsl => &["threads", "groups", "buffer", "override", "seed"],
-        Language::Cuda | Language::C => {
-            &["threads", "groups", "block", "shared", "buffer", "arg", "seed"]
-        }
+        Language::Cuda => &["threads", "groups", "block", "shared", "buffer", "arg", "seed"],
+        Language::C => &["cores", "buffer", "arg", "seed"],
     }
 }
 
@@ -33,7 +32,9 @@ impl Launch {
                 launch.read_comment(text.trim(), language, &mut usual).map_err(refuse)?;
             }
         }
-        if launch.passes.is_empty() {
+        if launch.passes.is_empty() && language == Language::C {
+            launch.passes.push(usual);
+        } else if launch.passes.is_empty() {
             return Err(Invalid::new(
                 "nothing is launched; add a line such as `//! threads 64`",
                 None,
@@ -62,6 +63,11 @@ impl Launch {
                 let size =
                     if word == "groups" { Size::Groups(extent) } else { Size::Threads(extent) };
                 self.passes.push(Pass { entry: entry.map(str::to_owned), size, ..usual.clone() });
+            }
+            "cores" => {
+                let (count, entry) = split_entry(rest);
+                let size = Size::Groups([parse_cores(count)?, 1, 1]);
+                self.passes.push(Pass::new(entry.map(str::to_owned), size));
             }
             "block" => self.passes.last_mut().unwrap_or(usual).block = Some(parse_block(rest)?),
             "shared" => {

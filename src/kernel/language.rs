@@ -74,6 +74,11 @@ impl Language {
         }
     }
 
+    /// Its word for what a launch runs.
+    pub fn routine(self) -> &'static str {
+        if self == Language::C { "function" } else { "kernel" }
+    }
+
     pub fn type_name(self, ty: ScalarType) -> String {
         match self {
             Language::Wgsl => ty.to_string(),

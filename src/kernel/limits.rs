@@ -12,6 +12,8 @@ pub const MOST_OPERATORS: usize = 1_000;
 pub const MOST_CONSTANT_PARTS: u64 = 500_000;
 pub const MOST_WORKGROUP_THREADS: u64 = 1_024;
 pub const MOST_THREADS: u64 = 1 << 28;
+/// That a C function may run on.
+pub const MOST_CORES: u32 = 64;
 pub const MOST_PASSES: usize = 64;
 /// All the buffers of a launch together.
 pub const MOST_BUFFER_BYTES: u64 = 256 << 20;

@@ -1,4 +1,4 @@
-//! A kernel in WGSL or CUDA C, and the launches that say how to run it.
+//! A kernel in WGSL or CUDA, or a function in C, and the launches that say how to run it.
 //!
 //! [`Kernel::parse`] the source, then [`Launch::prepare`] it for the simulator or an adapter.
 
@@ -33,7 +33,7 @@ mod tokens;
 mod values;
 pub mod wgsl;
 
-pub use binding::{Binding, SharedVariable};
+pub use binding::{Binding, RETURN_BUFFER, SharedVariable};
 pub use dispatch::Dispatch;
 pub use encoding::{decode, decode_noting_damage, decode_text, read_bytes};
 pub use foreign::check_not_python;
@@ -52,5 +52,5 @@ pub use spec::BufferSpec;
 pub use stack::with_big_stack;
 pub use values::{
     format_argument, format_block, format_extent, parse_argument, parse_block, parse_constant,
-    parse_define, parse_extent,
+    parse_cores, parse_define, parse_extent,
 };

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::program::ScalarType;
-use super::{Block, Scalar};
+use super::{Block, MOST_CORES, Scalar};
 
 /// Reads `X[,Y[,Z]]`.
 pub fn parse_extent(text: &str) -> Result<[u32; 3]> {
@@ -14,6 +14,11 @@ pub fn parse_extent(text: &str) -> Result<[u32; 3]> {
         *slot = count.context("write whole numbers from 1 to 4294967295, such as 8 or 8,4")?;
     }
     Ok(extent)
+}
+
+pub fn parse_cores(text: &str) -> Result<u32> {
+    let count = text.trim().parse().ok().filter(|count| (1..=MOST_CORES).contains(count));
+    count.with_context(|| format!("write a whole number from 1 to {MOST_CORES}"))
 }
 
 pub fn format_extent(extent: [u32; 3]) -> String {

@@ -30,6 +30,7 @@ mod manual;
 mod mock_gpu;
 mod peers;
 mod plain;
+mod plain_c;
 #[cfg(unix)]
 mod preview;
 mod progress;

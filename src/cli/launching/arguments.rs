@@ -2,27 +2,30 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use indexmap::IndexMap;
 
 use crate::kernel::{
-    Block, Language, Launch, Pass, Size, parse_argument, parse_block, parse_constant, parse_define,
-    parse_extent,
+    Block, Language, Launch, Pass, Size, parse_argument, parse_block, parse_constant, parse_cores,
+    parse_define, parse_extent,
 };
 
 #[derive(Args, Clone)]
 pub struct LaunchOptions {
-    /// The source: CUDA C in a .cu file, and otherwise WGSL, or what --language says
+    /// The source: C in a .c file, CUDA in a .cu file, and otherwise WGSL, or what --language says
     #[arg(value_name = "FILE")]
     pub file: PathBuf,
     /// How many workgroups, or blocks, to launch [default: 1]
     #[arg(long, alias = "grid", value_name = "X[,Y[,Z]]", value_parser = parse_extent)]
     pub groups: Option<[u32; 3]>,
+    /// C: how many cores call the function at once [default: 1]
+    #[arg(long, value_name = "N", value_parser = parse_cores)]
+    pub cores: Option<u32>,
     /// A buffer's numbers: zeros:N, iota:N, random:N[:LOW:HIGH] or a JSON list
     #[arg(long = "buffer", value_name = "NAME=SPEC")]
     buffers: Vec<String>,
-    /// The kernel to run, if there are several; a template needs its arguments: 'tiles<64,8>'
+    /// The kernel or function to run, if there are several; a template needs its arguments: 'tiles<64,8>'
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// Choose other random numbers
@@ -37,13 +40,13 @@ pub struct LaunchOptions {
     /// CUDA: the size of the `extern __shared__` array
     #[arg(long, value_name = "BYTES")]
     pub shared: Option<u32>,
-    /// CUDA: a parameter that is no buffer: a number, or a JSON list for a struct or a vector
+    /// C and CUDA: a parameter that is no buffer: a number, or a JSON list for a struct or a vector
     #[arg(long = "arg", value_name = "NAME=VALUE")]
     args: Vec<String>,
-    /// CUDA: a macro, which is 1 if it is given no value
+    /// C and CUDA: a macro, which is 1 if it is given no value
     #[arg(long = "define", short = 'D', value_name = "NAME[=VALUE]")]
     pub defines: Vec<String>,
-    /// CUDA: a folder to search for headers, after the file's own
+    /// C and CUDA: a folder to search for headers, after the file's own
     #[arg(long = "include-path", short = 'I', value_name = "DIR")]
     pub include_paths: Vec<PathBuf>,
 }
@@ -61,11 +64,24 @@ impl LaunchOptions {
     pub fn language(&self, asked: Option<Language>) -> Result<Language> {
         let file = self.file.display();
         let language = self.named_language(asked);
+        if language != Language::C {
+            ensure!(
+                self.cores.is_none(),
+                "--cores is for a function in a .c file, and {file} is read as {}. Use --groups",
+                language.name()
+            );
+        } else if let Some(option) = self.first_gpu_option() {
+            bail!(
+                "{option} does not suit {file}, which is C. Its function runs once on each core; \
+                 use --cores N for more than one"
+            );
+        }
         if language.is_c_family() {
             ensure!(
                 self.overrides.is_empty(),
-                "--override is for WGSL, and {file} is CUDA. Use --define for a macro, or --arg \
-                 for a parameter"
+                "--override is for WGSL, and {file} is {}. Use --define for a macro, or --arg for \
+                 a parameter",
+                language.name()
             );
         } else if let Some((option, instead)) = self.first_cuda_option() {
             return Err(self.not_for_wgsl(option, instead));
@@ -94,6 +110,15 @@ impl LaunchOptions {
         self.include_paths.clear();
     }
 
+    fn first_gpu_option(&self) -> Option<&'static str> {
+        let options = [
+            (self.groups.is_some(), "--groups"),
+            (self.block.is_some(), "--block"),
+            (self.shared.is_some(), "--shared"),
+        ];
+        options.into_iter().find(|(is_given, _)| *is_given).map(|(_, option)| option)
+    }
+
     /// With what WGSL has in its place.
     fn first_cuda_option(&self) -> Option<(&'static str, &'static str)> {
         let options = [
@@ -118,7 +143,7 @@ impl LaunchOptions {
     pub fn launch(&self) -> Result<Launch> {
         let pass = Pass {
             entry: self.entry.clone(),
-            size: Size::Groups(self.groups.unwrap_or([1; 3])),
+            size: Size::Groups(self.groups.unwrap_or([self.cores.unwrap_or(1), 1, 1])),
             block: self.block.clone(),
             shared: self.shared,
         };

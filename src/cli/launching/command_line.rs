@@ -1,7 +1,7 @@
 //! From a launch back to a command that can be pasted into a shell.
 
 use super::arguments::LaunchOptions;
-use crate::kernel::{Launch, Pass, Size, format_argument, format_block, format_extent};
+use crate::kernel::{Language, Launch, Pass, Size, format_argument, format_block, format_extent};
 
 pub struct CommandLine(String);
 
@@ -16,8 +16,10 @@ impl CommandLine {
         for define in &given.defines {
             line.add("--define", define);
         }
-        if let Some(pass) = launch.passes.first() {
-            line.add_pass(pass);
+        match launch.passes.first() {
+            Some(pass) if given.named_language(None) == Language::C => line.add_call(pass),
+            Some(pass) => line.add_pass(pass),
+            None => {}
         }
         for (name, spec) in &launch.buffers {
             line.add("--buffer", &format!("{name}={spec}"));
@@ -32,6 +34,17 @@ impl CommandLine {
             line.add("--seed", &launch.seed.to_string());
         }
         line
+    }
+
+    fn add_call(&mut self, pass: &Pass) {
+        if let Some(entry) = &pass.entry {
+            self.add("--entry", entry);
+        }
+        if let Size::Groups([cores, ..]) = pass.size
+            && cores > 1
+        {
+            self.add("--cores", &cores.to_string());
+        }
     }
 
     fn add_pass(&mut self, pass: &Pass) {

@@ -95,8 +95,9 @@ impl Refusal {
             (Refusal::Compile(_), _) => output.complain(&message),
             (_, None) => bail!(message),
             (_, Some(command)) => bail!(
-                "{message}\nThis command gives all that the kernel needs. Check the values, \
-                 which are guesses:\n  {command}"
+                "{message}\nThis command gives all that the {} needs. Check the values, \
+                 which are guesses:\n  {command}",
+                arguments.named_language(options.language).routine()
             ),
         }
         Ok(Finding::Wrong)

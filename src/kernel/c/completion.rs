@@ -19,9 +19,9 @@ pub struct Completion {
 
 /// `None` if the kernel has an error that no launch would mend.
 pub fn complete(unit: &Unit, pass: &Pass, given: &Arguments, limits: Limits) -> Option<Completion> {
-    let first = || unit.kernel_names().first().map(|name| (*name).to_owned());
+    let first = || unit.likely_entries().first().map(|name| (*name).to_owned());
     let asked = match &pass.entry {
-        None if unit.kernel_names().len() > 1 && unit.unreadable("__global__").is_none() => {
+        None if unit.likely_entries().len() > 1 && unit.unreadable("__global__").is_none() => {
             first()?
         }
         entry => chosen(unit, entry.as_deref()).ok()?,
@@ -55,7 +55,7 @@ pub fn complete(unit: &Unit, pass: &Pass, given: &Arguments, limits: Limits) -> 
     let sides = [0, 1, 2].map(|axis| u64::from(block[axis]) * u64::from(groups[axis]));
     let mut pass = pass.clone();
     pass.block.get_or_insert(Block::Shape(block));
-    if name != asked || unit.kernel_names().len() > 1 {
+    if name != asked || unit.likely_entries().len() > 1 {
         pass.entry = Some(name);
     }
     if compiled.dynamic_shared.is_some() {

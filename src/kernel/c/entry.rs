@@ -8,7 +8,7 @@ use super::unit::Unit;
 use crate::kernel::program::{Program, Space};
 use crate::kernel::{
     Arguments, Binding, Block, BufferSizes, Invalid, Language, Limits, MOST_PASSES,
-    MOST_WORKGROUP_THREADS, Pass, SharedVariable, Warning,
+    MOST_WORKGROUP_THREADS, Pass, RETURN_BUFFER, SharedVariable, Size, Warning,
 };
 use crate::text::{did_you_mean, format_count};
 
@@ -49,6 +49,12 @@ impl Entry {
             ));
         };
         let block = shape(unit, block)?;
+        let (Size::Groups(groups) | Size::Threads(groups)) = pass.size;
+        if groups != [1; 3] && compiled.inputs.iter().any(|it| it.name == RETURN_BUFFER) {
+            let message = format!("`{name}` returns one value, so it cannot run on several cores");
+            let advice = "Make it `void`, and have each core write to `out[core_id()]`.";
+            return Err(Invalid::new(message, Some(compiled.line)).with_advice(Some(advice.into())));
+        }
         let threads = block.iter().map(|size| i128::from(*size)).product::<i128>();
         if let Some(bound) = compiled.launch_bound.filter(|bound| threads > *bound) {
             let message = format!(
@@ -59,7 +65,10 @@ impl Entry {
         }
         if let Some(Input { name, line, .. }) = unset_numbers(&compiled.inputs, arguments).next() {
             return Err(Invalid::new(
-                format!("the kernel takes `{name}`, but is given no value for it"),
+                format!(
+                    "the {} takes `{name}`, but is given no value for it",
+                    unit.language().routine()
+                ),
                 Some(*line),
             ));
         }
@@ -148,6 +157,9 @@ pub(super) fn shape(unit: &Unit, block: &Block) -> Result<[u32; 3], Invalid> {
 
 /// The kernel that was asked for, or else the only one.
 pub(super) fn chosen(unit: &Unit, asked: Option<&str>) -> Result<String, Invalid> {
+    if unit.language() == Language::C {
+        return unit.chosen_function(asked);
+    }
     let kernels = unit.kernel_names();
     let unreadable = || unit.unreadable("__global__").map(|error| unit.explain(*error));
     let Some(asked) = asked.map(str::trim) else {
@@ -203,7 +215,7 @@ pub fn interface(unit: &Unit, passes: &[&Pass]) -> (Vec<Binding>, Vec<String>) {
     let mut names: Vec<String> =
         passes.iter().filter_map(|pass| chosen(unit, pass.entry.as_deref()).ok()).collect();
     if passes.is_empty() {
-        names.extend(unit.kernel_names().into_iter().take(MOST_PASSES).map(str::to_owned));
+        names.extend(unit.likely_entries().into_iter().take(MOST_PASSES).map(str::to_owned));
     }
     let (mut found, mut parameters, mut seen) = (Vec::new(), Vec::new(), Vec::new());
     for name in names {
@@ -212,12 +224,13 @@ pub fn interface(unit: &Unit, passes: &[&Pass]) -> (Vec<Binding>, Vec<String>) {
         };
         let inputs = Lowering::new(unit, [1; 3], 0).inputs(&entry).unwrap_or_default();
         for input in inputs {
-            parameters.push(input.name);
+            parameters.extend(Some(input.name).filter(|name| name != RETURN_BUFFER));
             if let InputKind::Buffer(binding) = input.kind {
                 found.push(binding);
             }
         }
-        if unit.preprocessed.tokens.iter().any(|token| &*token.text == "static") {
+        let has_statics = || unit.preprocessed.tokens.iter().any(|token| &*token.text == "static");
+        if unit.language() == Language::C || has_statics() {
             found.extend(
                 compile(unit, &name, [1; 3], &Setting::default(), 0)
                     .map_or(Vec::new(), |it| it.statics),

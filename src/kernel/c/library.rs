@@ -7,9 +7,10 @@ use std::sync::{LazyLock, OnceLock};
 use super::ast::Declaration;
 use super::parser::{Dialect, Known, Parsed, Roles, parse};
 use super::preprocessor::{Macros, preprocess_library};
+use crate::kernel::Language;
 
 /// Each may use the types and templates of those before it.
-const HEADERS: [&str; 8] = [
+const HEADERS: [&str; 9] = [
     include_str!("include/indices.cuh"),
     include_str!("include/core.cuh"),
     include_str!("include/vectors.cuh"),
@@ -18,7 +19,13 @@ const HEADERS: [&str; 8] = [
     include_str!("include/threads.cuh"),
     include_str!("include/std.cuh"),
     include_str!("include/groups.cuh"),
+    include_str!("include/cpu.h"),
 ];
+/// Places in `HEADERS`.
+const CORE: usize = 1;
+const MATH: usize = 3;
+const THREADS: usize = 5;
+const CPU: usize = 8;
 
 /// A line of names for each header. A test writes it.
 const INDEX: &str = include_str!("include/index.txt");
@@ -26,6 +33,10 @@ const TESTED: &str = "a test reads the built-in headers";
 
 pub static MACROS: LazyLock<Macros> = LazyLock::new(|| {
     preprocess_library(include_str!("include/macros.cuh"), &Macros::default()).expect(TESTED).macros
+});
+
+static MACROS_OF_C: LazyLock<Macros> = LazyLock::new(|| {
+    preprocess_library(include_str!("include/cpu_macros.h"), &MACROS).expect(TESTED).macros
 });
 
 /// For each name, a bit for each header that has it.
@@ -39,10 +50,23 @@ static HOMES: LazyLock<HashMap<&str, u32>> = LazyLock::new(|| {
     homes
 });
 
+pub fn macros(language: Language) -> &'static Macros {
+    if language == Language::C { &MACROS_OF_C } else { &MACROS }
+}
+
+/// Whether a source has this name of this header.
+fn is_in_sight(language: Language, header: usize, name: &str) -> bool {
+    match (language, header) {
+        (Language::C, THREADS) => name.starts_with("atomic") && !name.contains('_'),
+        (Language::C, _) => [CORE, MATH, CPU].contains(&header),
+        _ => header != CPU,
+    }
+}
+
 fn header<'a>(index: usize) -> &'a Parsed {
     static PARSED: [OnceLock<Parsed>; HEADERS.len()] = [const { OnceLock::new() }; _];
-    PARSED[index]
-        .get_or_init(|| read(index, &|name| Vec::from_iter(homes(name, index).map(|it| &it.roles))))
+    let earlier = |name: &str| Vec::from_iter(homes(name, |it| it < index).map(|it| &it.roles));
+    PARSED[index].get_or_init(|| read(index, &earlier))
 }
 
 fn read(index: usize, known: Known) -> Parsed {
@@ -50,24 +74,26 @@ fn read(index: usize, known: Known) -> Parsed {
     parse("", &preprocessed, &|name| known(name), Dialect::Library).expect(TESTED)
 }
 
-/// Those of the first `count` headers that have this name.
-fn homes<'a>(name: &str, count: usize) -> impl Iterator<Item = &'a Parsed> + use<'a> {
+/// Those of the wanted headers that have this name.
+fn homes<'a>(name: &str, is_wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = &'a Parsed> {
     let bits = HOMES.get(name).copied().unwrap_or(0);
-    (0..count).filter(move |index| bits >> index & 1 == 1).map(header)
+    (0..HEADERS.len()).filter(move |&index| bits >> index & 1 == 1 && is_wanted(index)).map(header)
 }
 
 /// In any namespace.
-pub fn named<'a>(name: &str) -> impl Iterator<Item = &'a Declaration> {
-    homes(name, HEADERS.len()).flat_map(move |header| header.named(name))
+pub fn named<'a>(language: Language, name: &str) -> impl Iterator<Item = &'a Declaration> {
+    homes(name, move |it| is_in_sight(language, it, name)).flat_map(move |it| it.named(name))
 }
 
 /// Those of the headers that have this name.
-pub fn roles<'a>(name: &str) -> Vec<&'a Roles> {
-    homes(name, HEADERS.len()).map(|header| &header.roles).collect()
+pub fn roles<'a>(language: Language, name: &str) -> Vec<&'a Roles> {
+    homes(name, |it| is_in_sight(language, it, name)).map(|header| &header.roles).collect()
 }
 
-pub fn declarations<'a>() -> impl Iterator<Item = &'a Declaration> {
-    (0..HEADERS.len()).flat_map(|index| header(index).declarations.iter())
+pub fn declarations<'a>(language: Language) -> impl Iterator<Item = &'a Declaration> {
+    (0..HEADERS.len()).flat_map(move |index| {
+        header(index).declarations.iter().filter(move |it| is_in_sight(language, index, &it.name))
+    })
 }
 
 #[cfg(test)]

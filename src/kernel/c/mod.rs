@@ -1,4 +1,4 @@
-//! The front end for CUDA C: `docs/cuda.md` says what it takes.
+//! The front end for CUDA and for C: `docs/cuda.md` and `docs/c.md` say what it takes.
 //!
 //! The preprocessor makes tokens, the parser makes declarations, and `lower` checks one kernel
 //! and writes it out as a program. The built-in headers, in `include/`, are CUDA too.
@@ -6,6 +6,9 @@
 mod ast;
 mod completion;
 mod entry;
+mod flow;
+mod functions;
+mod keywords;
 mod launch_site;
 mod lexer;
 mod library;

@@ -24,6 +24,8 @@ pub struct Token {
 pub enum Kind {
     /// A name or a keyword.
     Word,
+    /// In C, a word that is a keyword only in C++.
+    Name,
     Number,
     Character,
     Text,

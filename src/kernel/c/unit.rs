@@ -1,10 +1,12 @@
 //! One source, preprocessed and parsed.
 
+use indexmap::IndexSet;
+
 use super::ast::{Declaration, DeclarationKind, Expression};
-use super::library;
 use super::parser::{Dialect, Parsed, parse, parse_expression};
 use super::preprocessor::{Preprocessed, expand, preprocess};
 use super::token::{Checked, Fault, Origin, Span, Token};
+use super::{keywords, library};
 use crate::kernel::{Invalid, Language, Source};
 
 pub struct Unit {
@@ -16,14 +18,24 @@ pub struct Unit {
 
 impl Unit {
     pub fn read(source: &Source) -> Result<Unit, Invalid> {
-        let Source { text, defines, headers, .. } = source;
+        let Source { language, text, defines, headers } = source;
         let refuse = |fault: Box<Fault>| explain(source, *fault);
-        let preprocessed = preprocess(text, defines, headers, &library::MACROS).map_err(refuse)?;
-        let dialect = if source.language == Language::C { Dialect::C } else { Dialect::Cuda };
-        let parsed = parse(text, &preprocessed, &library::roles, dialect).map_err(refuse)?;
+        let mut preprocessed =
+            preprocess(text, defines, headers, library::macros(*language)).map_err(refuse)?;
+        let dialect = if *language == Language::C { Dialect::C } else { Dialect::Cuda };
+        if dialect == Dialect::C {
+            keywords::free_for_c(&mut preprocessed.tokens, text);
+        }
+        let known = |name: &str| library::roles(*language, name);
+        let parsed = parse(text, &preprocessed, &known, dialect).map_err(refuse)?;
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Ok(Unit { source: source.clone(), line_starts, preprocessed, parsed })
+        let unit = Unit { source: source.clone(), line_starts, preprocessed, parsed };
+        // C has no host code to pass over.
+        match unit.first_unreadable().filter(|_| dialect == Dialect::C) {
+            Some(fault) => Err(refuse(fault)),
+            None => Ok(unit),
+        }
     }
 
     pub fn language(&self) -> Language {
@@ -40,16 +52,23 @@ impl Unit {
         unreadable_among(self.named(""), word)
     }
 
-    /// Each is named once.
+    /// The functions that a launch may name, each once.
     pub fn kernel_names(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        for declaration in &self.parsed.declarations {
-            let is_kernel = declaration.function().is_some_and(|it| it.specifiers.is_kernel);
-            if is_kernel && !names.contains(&&*declaration.name) {
-                names.push(&*declaration.name);
-            }
+        let is_kernel = |it: &&Declaration| it.function().is_some_and(|it| it.specifiers.is_kernel);
+        let names: IndexSet<&str> = match self.language() {
+            Language::C => self.functions().map(|(it, _)| &*it.name).collect(),
+            _ => self.parsed.declarations.iter().filter(is_kernel).map(|it| &*it.name).collect(),
+        };
+        names.into_iter().collect()
+    }
+
+    /// Those among which a launch that names none has to choose.
+    pub fn likely_entries(&self) -> Vec<&str> {
+        if self.language() == Language::C {
+            self.outermost_functions()
+        } else {
+            self.kernel_names()
         }
-        names
     }
 
     /// `kernel` may have template arguments.
@@ -81,7 +100,9 @@ impl Unit {
     }
 
     pub(super) fn expression_of(&self, tokens: &[Token]) -> Checked<Expression> {
-        parse_expression(tokens, &|name| [vec![&self.parsed.roles], library::roles(name)].concat())
+        parse_expression(tokens, &|name| {
+            [vec![&self.parsed.roles], library::roles(self.language(), name)].concat()
+        })
     }
 
     pub(super) fn explain(&self, fault: Fault) -> Invalid {

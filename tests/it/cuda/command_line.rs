@@ -53,7 +53,6 @@ fn an_option_for_the_other_language_is_refused_with_what_to_use() {
         ("k.wgsl -D N=1", "--override"),
         ("k.wgsl -I .", "no headers"),
         ("k.cpp --block 64", "does not end in .cu"),
-        ("k.c", "goes in a .cu file"),
     ] {
         let said = complaint(&learner, words, 2);
         assert!(said.contains(advice), "{words}: {said}");

@@ -208,7 +208,10 @@ impl Lowering<'_> {
             return self.transfer_in_registers(object, site, transfer);
         }
         let (address, alignment) = (self.emit(Action::Halt, 0)?, self.alignment_of(&place.ty)?);
-        let site = Site { widest: alignment.min(WIDEST_ACCESS), ..site };
+        // Only `load4` and `store4` move a whole array, and a CPU asks for no alignment there.
+        let is_a_vector = self.is_c() && matches!(place.ty.kind, Kind::Array(..));
+        let widest = if is_a_vector { WIDEST_ACCESS } else { alignment.min(WIDEST_ACCESS) };
+        let site = Site { widest, ..site };
         let place = Place { span: self.visible(place.span), ..place.clone() };
         self.deferred.push(DeferredAccess { address, place, site, alignment, transfer });
         Ok(())

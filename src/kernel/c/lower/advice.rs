@@ -21,7 +21,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn is_declared_anywhere(&self, name: &str) -> bool {
         let is_member = |record: usize| self.members(record).iter().any(|it| *it.name == *name);
-        self.unit.named(name).chain(library::named(name)).next().is_some()
+        self.unit.named(name).chain(library::named(self.unit.language(), name)).next().is_some()
             || (0..self.records.len()).any(is_member)
     }
 
@@ -44,8 +44,11 @@ impl<'a> Lowering<'a> {
         if let Some(cause) = unreadable.or_else(|| self.unit.unreadable(name)) {
             return cause;
         }
-        if let Some(elsewhere) =
-            self.unit.named(name).chain(library::named(name)).find(|it| !it.namespace.is_empty())
+        if let Some(elsewhere) = self
+            .unit
+            .named(name)
+            .chain(library::named(self.unit.language(), name))
+            .find(|it| !it.namespace.is_empty())
         {
             return error.advise(format!("Did you mean `{}::{name}`?", elsewhere.namespace));
         }
@@ -53,7 +56,8 @@ impl<'a> Lowering<'a> {
         for scope in self.scope.outwards() {
             near.extend(scope.names.borrow().iter().map(|it| it.0.clone()));
         }
-        let outer = self.unit.parsed.declarations.iter().chain(library::declarations());
+        let outer =
+            self.unit.parsed.declarations.iter().chain(library::declarations(self.unit.language()));
         near.extend(
             outer
                 .filter(|it| it.namespace.is_empty() || path.parts.len() > 1)
@@ -167,7 +171,7 @@ impl<'a> Lowering<'a> {
                 let first = self.members(*record).iter().find(|it| matches!(it.kind, DeclarationKind::Variable(_)))?;
                 format!("Take one of its members, such as `.{}`.", first.name)
             }
-            (Kind::Scalar(_), Kind::Record(record)) if library::named(&format!("make_{}", self.spell(to))).next().is_some() => {
+            (Kind::Scalar(_), Kind::Record(record)) if library::named(self.unit.language(), &format!("make_{}", self.spell(to))).next().is_some() => {
                 format!("Build one with `make_{}(...)`.", self.records[*record].primary.name)
             }
             (Kind::Enum(..), _) | (_, Kind::Enum(..)) => format!("Convert it with `({})`.", self.spell(to)),

@@ -161,6 +161,7 @@ impl<'a> Lowering<'a> {
                 return self.by_default(object, arguments);
             }
             Body::Absent if is_library => {
+                self.calls_made += 1;
                 return self.intrinsic(&instance, function, arguments, span).map(Operand::Value);
             }
             Body::Absent | Body::Host => {
@@ -187,6 +188,7 @@ impl<'a> Lowering<'a> {
         if is_foldable && let Some(value) = self.try_to_fold(fold) {
             return Ok(Operand::Value(value));
         }
+        self.calls_made += 1;
         let result = self.marked_if_native(&instance, |it| {
             it.expand(&instance, (function, code), object, arguments)
         })?;

@@ -1,4 +1,4 @@
-//! `&&`, `||` and `?:`. They mask lanes as a branch does, but add no instruction.
+//! `&&`, `||` and `?:`. On a GPU they mask lanes as a branch does, but add no instruction.
 
 use super::types::{Kind, Type, common};
 use super::values::{Argument, Operand, Value};
@@ -6,7 +6,7 @@ use super::{Lowering, Mode};
 use crate::kernel::c::ast::{Expression, ExpressionKind};
 use crate::kernel::c::token::{Checked, Span, fault};
 use crate::kernel::program::ops::Operation;
-use crate::kernel::program::{Action, Control, Emit, Instruction, ScalarType};
+use crate::kernel::program::{Action, BinaryOperator, Control, Emit, Instruction, ScalarType};
 
 impl<'a> Lowering<'a> {
     pub(super) fn condition(&mut self, test: &'a Expression) -> Checked<Value> {
@@ -36,7 +36,7 @@ impl<'a> Lowering<'a> {
         let result = self.registers(&left).and_then(|registers| self.snapshot(registers))?;
         let goes_on = if decisive { self.negated(left)? } else { left };
         let condition = self.registers(&goes_on)?.first;
-        let part = self.open(Control::If { condition, resume: 0, is_branch: false })?;
+        let part = self.open(Control::If { condition, resume: 0, is_branch: self.is_c() })?;
         let right = self.condition(right).and_then(|value| self.registers(&value))?;
         self.assign(right, result.first)?;
         self.close(part)?;
@@ -74,6 +74,9 @@ impl<'a> Lowering<'a> {
             return self.cast(Operand::Value(value).at(span), &ty);
         }
         self.may_emit()?;
+        if self.is_c() {
+            return self.conditional_on_a_cpu(test, arms, evaluate, span);
+        }
         let start = self.builder.program.code.len();
         let kept = self.kept(test.clone())?;
         let condition = self.registers(&kept)?.first;
@@ -97,6 +100,76 @@ impl<'a> Lowering<'a> {
         let then = self.cast(Operand::Value(then).at(arms[0].span), &ty)?;
         let otherwise = self.cast(Operand::Value(otherwise).at(arms[1].span), &ty)?;
         self.select(if is_plain { test } else { kept }, then, otherwise)
+    }
+
+    /// A select if it is safe and cheap to work out both sides, and otherwise a branch.
+    fn conditional_on_a_cpu(
+        &mut self,
+        test: Value,
+        arms: [&'a Expression; 2],
+        evaluate: fn(&mut Self, &'a Expression) -> Checked<Value>,
+        span: Span,
+    ) -> Checked<Value> {
+        let both_sides = |it: &mut Self| {
+            let before = (it.builder.program.code.len(), it.calls_made);
+            let sides = [evaluate(it, arms[0])?, evaluate(it, arms[1])?];
+            let added = &it.builder.program.code[before.0..];
+            let is_plain = it.calls_made == before.1 && added.iter().all(|each| it.is_plain(each));
+            it.steps += added.len() / 64;
+            Ok((it.common_type(&sides[0], &sides[1], span)?, sides, is_plain))
+        };
+        // A probe inside a probe would double the work at each `?:` of a chain.
+        if self.mode == Mode::Emitting
+            && let (ty, _, false) = self.probe(both_sides)?
+        {
+            return self.branching_conditional(test, arms, evaluate, ty);
+        }
+        let (ty, [then, otherwise], _) = both_sides(self)?;
+        if ty.kind == Kind::Void {
+            return Ok(Value::void());
+        }
+        let then = self.cast(Operand::Value(then).at(arms[0].span), &ty)?;
+        let otherwise = self.cast(Operand::Value(otherwise).at(arms[1].span), &ty)?;
+        self.select(test, then, otherwise)
+    }
+
+    /// Whether it neither uses memory, divides, assigns nor branches.
+    fn is_plain(&self, instruction: &Instruction) -> bool {
+        use BinaryOperator::{Divide, Modulo};
+        match instruction.action {
+            Action::Apply { op, .. } => {
+                !matches!(op.operation, Operation::Operator(Divide | Modulo))
+            }
+            Action::LoadIndexed { site, .. } => self.builder.program.sites[site].indices.is_empty(),
+            Action::Copy { .. } => true,
+            _ => false,
+        }
+    }
+
+    fn branching_conditional(
+        &mut self,
+        test: Value,
+        arms: [&'a Expression; 2],
+        evaluate: fn(&mut Self, &'a Expression) -> Checked<Value>,
+        ty: Type,
+    ) -> Checked<Value> {
+        let words = if ty.kind == Kind::Void { 0 } else { self.size_of(&ty)?.div_ceil(4) };
+        let result = self.allocate(words as usize)?;
+        let side = |it: &mut Self, arm: &'a Expression| {
+            let value = evaluate(it, arm)?;
+            if words == 0 {
+                return Ok(());
+            }
+            let value = it.cast(Operand::Value(value).at(arm.span), &ty)?;
+            it.registers(&value).and_then(|from| it.assign(from, result.first))
+        };
+        let condition = self.registers(&test)?.first;
+        let part = self.open(Control::If { condition, resume: 0, is_branch: true })?;
+        side(self, arms[0])?;
+        let part = self.follow(part, Control::Else { resume: 0 })?;
+        side(self, arms[1])?;
+        self.close(part)?;
+        Ok(if words == 0 { Value::void() } else { Value::held(ty, result) })
     }
 
     /// A compiler makes a select of a `?:`, unless a side uses memory or calls a function.

@@ -59,7 +59,7 @@ impl<'a> Lowering<'a> {
         }
         let condition = self.test(test)?;
         let mut part =
-            self.open(Control::If { condition, resume: 0, is_branch: !self.scope.is_library })?;
+            self.open(Control::If { condition, resume: 0, is_branch: self.has_branches() })?;
         self.statement(then)?;
         if let Some(otherwise) = otherwise {
             part = self.follow(part, Control::Else { resume: 0 })?;
@@ -98,7 +98,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn leave_unless(&mut self, condition: usize, frame: usize) -> Checked {
-        if !self.scope.is_library {
+        if self.has_branches() {
             return self.control(Control::LeaveIf { condition, when: false, frame }).map(drop);
         }
         // The library's own conditions are no branches of the source.

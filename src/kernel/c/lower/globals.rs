@@ -123,7 +123,8 @@ impl<'a> Lowering<'a> {
         if specifiers.is_shared {
             return self.shared_variable(declaration, variable);
         }
-        let is_on_device = specifiers.is_device
+        let is_on_device = self.is_c()
+            || specifiers.is_device
             || specifiers.is_constant
             || (specifiers.is_static && self.is_in_function());
         let declared = self.declared_type(variable)?;
@@ -145,7 +146,13 @@ impl<'a> Lowering<'a> {
         };
         if let Some(initialiser) = variable.initialiser.as_ref().filter(|it| !is_cleared(it)) {
             start = self.fold(|it| it.initial_value(&declared, initialiser))?;
-            if start.is_none() {
+            if start.is_none() && self.is_c() {
+                let error = fault(
+                    *span,
+                    format!("`{name}` outlives a call, so it must start as a constant"),
+                );
+                return Err(error.advise("Give it a constant, and assign to it inside a function."));
+            } else if start.is_none() {
                 let error = fault(*span, format!("`{name}` is not known until the host runs"));
                 return Err(error
                     .advise("Give it a constant value, or pass it to the kernel as a parameter."));
@@ -154,8 +161,8 @@ impl<'a> Lowering<'a> {
         let ty = start.as_ref().map_or(declared.clone(), |value| {
             value.ty.qualified(declared.is_const, declared.is_volatile)
         });
-        let is_table =
-            matches!(ty.kind, Kind::Array(..)) && (specifiers.is_device || specifiers.is_constant);
+        let is_table = matches!(ty.kind, Kind::Array(..))
+            && (self.is_c() || specifiers.is_device || specifiers.is_constant);
         if is_on_device && self.holds_a_pointer(&ty)? {
             // A buffer holds no pointers. One that only the host can aim is given by the launch.
             let is_aimed = start

@@ -36,7 +36,7 @@ impl<'a> Lowering<'a> {
         instance: &Instance<'a>,
         write_out: impl FnOnce(&mut Self) -> Checked<Operand>,
     ) -> Checked<Operand> {
-        let may_mark = self.mode == Mode::Emitting && !self.is_in_native;
+        let may_mark = self.mode == Mode::Emitting && !self.is_in_native && !self.is_c();
         let Some(native) = native(instance).filter(|_| may_mark) else { return write_out(self) };
         let enter = self.open(Control::enter_function(Some(native)))?;
         self.is_in_native = true;

@@ -90,11 +90,13 @@ impl<'a> Lowering<'a> {
         }) {
             self.set_up_members(&this, &code.member_initialisers)?;
         }
-        if code.returns_early && self.mode == Mode::Emitting {
+        let is_entry_of_c = self.is_c() && self.calls.len() == 1 && self.mode == Mode::Emitting;
+        if code.returns_early && self.mode == Mode::Emitting && !is_entry_of_c {
             self.prepare_result(code)?;
         }
         let mut enter = None;
-        if (code.returns_early || function.specifiers.is_kernel) && self.mode != Mode::Folding {
+        let is_entry = is_entry_of_c || function.specifiers.is_kernel;
+        if (code.returns_early || is_entry) && self.mode != Mode::Folding {
             self.activation().return_frame = Some(self.builder.frames);
             enter = Some(self.open(Control::enter_function(None))?);
         }
@@ -102,7 +104,7 @@ impl<'a> Lowering<'a> {
         if let Some(enter) = enter {
             self.close(enter)?;
         }
-        self.result(code.span)
+        if is_entry_of_c { Ok(Operand::Value(Value::void())) } else { self.result(code.span) }
     }
 
     /// A thread that runs off the end of the function gets junk.
@@ -111,12 +113,16 @@ impl<'a> Lowering<'a> {
         let ends_in_a_bare_if = code.statements.last().is_some_and(|it| {
             matches!(it.kind, StatementKind::If { otherwise: None, is_constexpr: false, .. })
         });
-        if ty.scalar().is_none() || !ends_in_a_bare_if {
+        let may_run_off = if self.is_c() { code.can_run_off_its_end() } else { ends_in_a_bare_if };
+        if ty.scalar().is_none() || !may_run_off {
             return Ok(());
         }
         let name = self.activation().instance.declared.declaration.name.clone();
-        self.warn(code.span, |line| {
-            format!("`{name}`, on line {line}, has no `return` for when its last `if` is false.")
+        self.warn(code.span, |line| match ends_in_a_bare_if {
+            true => format!(
+                "`{name}`, on line {line}, has no `return` for when its last `if` is false."
+            ),
+            false => format!("`{name}`, on line {line}, can reach its end without a `return`."),
         });
         let junk = self.junk(&ty).and_then(|junk| self.registers(&junk))?;
         self.activation().result_registers = Some(self.snapshot(junk)?);

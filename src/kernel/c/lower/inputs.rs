@@ -18,13 +18,13 @@ impl<'a> Lowering<'a> {
         Ok(self.inputs)
     }
 
-    /// Every `__device__` and `__constant__` variable that can be worked out, and any buffer that
-    /// one points to.
+    /// Every variable of C's files, and every `__device__` and `__constant__` one, that can be worked
+    /// out, and any buffer that one points to.
     pub fn global_bindings(mut self) -> Vec<Binding> {
         let (unit, mut bindings) = (self.unit, Vec::new());
         for declaration in &unit.parsed.declarations {
             if let DeclarationKind::Variable(variable) = &declaration.kind
-                && (variable.specifiers.is_device || variable.specifiers.is_constant)
+                && (self.is_c() || variable.specifiers.is_device || variable.specifiers.is_constant)
             {
                 let declared = self.declared_outside(declaration);
                 // Its error matters only to a kernel that uses it, and is found again there.
@@ -86,6 +86,9 @@ impl<'a> Lowering<'a> {
             arguments.push(Operand::Value(self.hidden_from_compiler(value)?));
         }
         self.inputs.retain(|input| !input.name.is_empty() && !input.name.starts_with('.'));
+        if self.is_c() {
+            self.add_result(instance, function)?;
+        }
         Ok(arguments)
     }
 

@@ -9,7 +9,7 @@ use crate::kernel::c::ast::Function;
 use crate::kernel::c::token::{Checked, Span, fault};
 use crate::kernel::program::limits::SLOW_ARITHMETIC_STEPS;
 use crate::kernel::program::ops::Op;
-use crate::kernel::program::{Action, AtomicFunction, Barrier, Emit, ScalarType, Source};
+use crate::kernel::program::{Action, AtomicFunction, Barrier, BuiltIn, Emit, ScalarType, Source};
 
 impl<'a> Lowering<'a> {
     pub(super) fn intrinsic(
@@ -54,6 +54,19 @@ impl<'a> Lowering<'a> {
                 )?;
                 return Ok(Value::held(result, out));
             }
+            ("make_float4" | "make_int4" | "splat4", parts) => {
+                return self.vector_of(result, parts);
+            }
+            ("load4", [pointer]) => {
+                let place = self.four_at(pointer, span)?;
+                return Ok(self.read(&place)?.retyped(result));
+            }
+            ("store4", [pointer, vector]) => {
+                let place = self.four_at(pointer, span)?;
+                self.write(&place, vector)?;
+            }
+            ("core_id", []) => return self.along_x(BuiltIn::WorkGroupId),
+            ("core_count", []) => return self.along_x(BuiltIn::NumWorkGroups),
             ("__bits_as", [value]) => return self.reinterpreted(value, result, span),
             ("printf", [format, rest @ ..]) => return self.print(format, rest, span),
             ("__trap", []) => _ = self.emit(Action::Trap { assertion: None }, 1)?,
@@ -73,6 +86,20 @@ impl<'a> Lowering<'a> {
             _ => return Err(self.unsupported_function(name, span)),
         }
         Ok(Value::void())
+    }
+
+    /// The cores of a launch lie along the first axis.
+    fn along_x(&mut self, which: BuiltIn) -> Checked<Value> {
+        self.may_emit()?;
+        let known = self.prologue.iter().find_map(|action| match *action {
+            Action::BuiltIn { which: known, out } if known == which => Some(out),
+            _ => None,
+        });
+        let out = known.map_or_else(|| self.allocate(3), Ok)?;
+        if known.is_none() {
+            self.prologue.push(Action::BuiltIn { which, out });
+        }
+        Ok(Value::held(ScalarType::I32, out.part(0, 1)))
     }
 
     fn lane_mask(&mut self, mask: Option<&Value>) -> Checked<Option<usize>> {

@@ -8,7 +8,7 @@ use super::values::Home;
 use crate::kernel::c::ast::{Body, Expression, Function};
 use crate::kernel::c::limits::MOST_STATIC_SHARED_BYTES;
 use crate::kernel::c::signature::{Compiled, Setting};
-use crate::kernel::c::token::{Checked, fault};
+use crate::kernel::c::token::{Checked, Origin, fault};
 use crate::kernel::program::limits::WARP_STEPS;
 use crate::kernel::program::{Action, Emit, Space};
 use crate::kernel::{Binding, SharedVariable};
@@ -26,9 +26,12 @@ impl<'a> Lowering<'a> {
                 "a kernel is chosen by its name, as in `reduce` or `reduce<float, 64>`",
             ));
         };
-        let is_kernel = |it: &Function| it.specifiers.is_kernel && !matches!(it.body, Body::Absent);
+        let is_c = self.is_c();
+        let is_kernel =
+            |it: &Function| (is_c || it.specifiers.is_kernel) && !matches!(it.body, Body::Absent);
         let mut found = self.outer_declarations(&part.name, |it| {
             it.function().is_some_and(is_kernel)
+                && it.span.origin != Origin::Library
                 && it.template.as_ref().is_none_or(|it| !it.is_empty())
         });
         let namespace = Vec::from_iter(outer.iter().map(|it| &*it.name)).join("::");
@@ -78,8 +81,9 @@ impl<'a> Lowering<'a> {
         self.setting = setting;
         let (instance, function) = self.kernel(entry)?;
         let span = instance.declared.declaration.span;
-        if self.within(&instance.declared.scope, |it| it.type_of(&function.result))?.kind
-            != Kind::Void
+        if !self.is_c()
+            && self.within(&instance.declared.scope, |it| it.type_of(&function.result))?.kind
+                != Kind::Void
         {
             return Err(fault(span, "a kernel must be `void`")
                 .advise("It gives its results through pointers, as in `out[i] = x;`."));
@@ -91,6 +95,7 @@ impl<'a> Lowering<'a> {
         let arguments = self.arguments_of(&instance, function)?;
         self.statement = self.visible(span);
         self.expand(&instance, (function, code), None, arguments)?;
+        self.check_that_it_returns(&instance.declared.declaration.name, code)?;
         self.emit(Action::Halt, WARP_STEPS)?;
         self.finish_code()?;
         self.keep_texts();

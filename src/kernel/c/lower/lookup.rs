@@ -6,7 +6,7 @@ use super::Lowering;
 use super::scope::{Declared, Meaning, Overloads, Scope};
 use super::types::{Kind, Type};
 use super::values::Place;
-use crate::kernel::c::ast::{Declaration, DeclarationKind, Part, Path, Record};
+use crate::kernel::c::ast::{Body, Declaration, DeclarationKind, Part, Path, Record};
 use crate::kernel::c::library;
 use crate::kernel::c::token::{Checked, Origin, Span, fault};
 
@@ -121,7 +121,7 @@ impl<'a> Lowering<'a> {
     ) -> Vec<Declared<'a>> {
         let mut found = Vec::new();
         let unit = self.unit;
-        for declaration in unit.named(name).chain(library::named(name)) {
+        for declaration in unit.named(name).chain(library::named(unit.language(), name)) {
             if is_wanted(declaration) {
                 found.push(self.declared_outside(declaration));
             }
@@ -165,6 +165,14 @@ impl<'a> Lowering<'a> {
         found.retain(|it| it.declaration.function().is_some() || !is_late(it));
         let nearest = found.iter().filter_map(|it| distance(it.declaration)).min();
         found.retain(|it| distance(it.declaration) == nearest);
+        // C has no overloads, so a function of the source hides the library's.
+        let is_own_body = |it: &Declared| {
+            !it.scope.is_library
+                && it.declaration.function().is_some_and(|it| !matches!(it.body, Body::Absent))
+        };
+        if self.is_c() && found.iter().any(is_own_body) {
+            found.retain(|it| !it.scope.is_library);
+        }
         self.meaning_of_all(found, None)
     }
 

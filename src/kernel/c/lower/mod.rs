@@ -28,6 +28,7 @@ mod pointers;
 mod printing;
 mod provenance;
 mod records;
+mod result;
 mod scope;
 mod shows;
 mod statements;
@@ -37,6 +38,7 @@ mod type_names;
 mod types;
 mod values;
 mod variables;
+mod vectors;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -48,8 +50,8 @@ use super::limits::{MOST_LOWERING_DEPTH, MOST_LOWERING_STEPS};
 use super::signature::{Input, Setting};
 use super::token::{Checked, Fault, Name, Origin, Span, fault};
 use super::unit::Unit;
-use crate::kernel::Warning;
 use crate::kernel::program::{Action, Builder, Emit, Program, Registers};
+use crate::kernel::{Language, Warning};
 use crate::text::format_count;
 
 pub struct Lowering<'a> {
@@ -76,6 +78,8 @@ pub struct Lowering<'a> {
     span: Span,
     statement: Span,
     loops: usize,
+    /// Calls so far, other than those that were worked out in advance.
+    calls_made: usize,
     mode: Mode,
     /// The attempt to work out a constant met something that has to wait for the run.
     is_not_constant: bool,
@@ -124,6 +128,7 @@ impl<'a> Lowering<'a> {
             span: nowhere,
             statement: nowhere,
             loops: 0,
+            calls_made: 0,
             mode: Mode::Emitting,
             is_not_constant: false,
             is_in_native: false,
@@ -131,6 +136,15 @@ impl<'a> Lowering<'a> {
             steps: 0,
             step_limit: MOST_LOWERING_STEPS,
         }
+    }
+
+    fn is_c(&self) -> bool {
+        self.unit.language() == Language::C
+    }
+
+    /// Whether a condition here is a branch. A GPU has none in its library, and a CPU has.
+    fn has_branches(&self) -> bool {
+        self.is_c() || !self.scope.is_library
     }
 
     /// Does one step of the work, one level further in.

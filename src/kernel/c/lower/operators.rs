@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Constants are worked out by the same operation that would run.
-    fn apply_to_words(
+    pub(super) fn apply_to_words(
         &mut self,
         op: Op,
         values: &[Value],
@@ -130,6 +130,9 @@ impl<'a> Lowering<'a> {
             return self.negated(truth).map(Operand::Value);
         }
         let value = self.number_of(argument)?;
+        if let Some(result) = self.on_a_vector(operator, &value)? {
+            return Ok(Operand::Value(result));
+        }
         let scalar = value.ty.scalar().map(promoted);
         let working = scalar.map(|it| if it == ScalarType::BF16 { ScalarType::F32 } else { it });
         let op = working
@@ -168,7 +171,7 @@ impl<'a> Lowering<'a> {
             (Some(a), Some(b)) if self.suits(operator, a, b) => {
                 return self.arithmetic(operator, left, right);
             }
-            _ => None,
+            _ => self.on_vectors(operator, &left, &right)?,
         };
         result.ok_or_else(|| self.no_such_operator(operator, &left.ty, &right.ty, span))
     }

@@ -131,11 +131,17 @@ impl Lowering<'_> {
     ) -> Site {
         let bytes = object.map_or(0, |object| self.objects[object].bytes);
         let mut site = access.site.clone();
+        // `load4` and `store4` reach beyond the element that they are given.
+        let last_field = site.fields.last().map_or(0, |it| it.offset + u32::from(it.bytes));
+        let room = bytes.checked_sub(element_bytes.max(last_field));
         let (index, selector) = match position {
-            Position::Element { register, is_signed } => (
-                Index { register, is_signed, length: bytes / element_bytes, stride: element_bytes },
-                Selector::Computed(register),
-            ),
+            Position::Element { register, is_signed } => {
+                let length = room.map_or(0, |last| last / element_bytes + 1);
+                (
+                    Index { register, is_signed, length, stride: element_bytes },
+                    Selector::Computed(register),
+                )
+            }
             Position::Bytes(register) => {
                 // A thread's own variables are in registers, which take any whole words.
                 let is_own =
@@ -143,7 +149,7 @@ impl Lowering<'_> {
                 site.alignment =
                     Some(if is_own { access.alignment.min(4) } else { access.alignment })
                         .filter(|it| *it > 1);
-                let length = bytes.checked_sub(element_bytes).map_or(0, |last| last + 1);
+                let length = room.map_or(0, |last| last + 1);
                 (
                     Index { register, is_signed: true, length, stride: 1 },
                     Selector::Pointer(register, element_bytes),

@@ -149,7 +149,9 @@ impl<'a> Lowering<'a> {
             return Err(self.wrong_return(&ty, span));
         }
         self.activation().result = ty.clone();
-        let result = match if is_nothing { argument.operand } else { self.passed(argument, &ty)? } {
+        let result = if is_nothing { argument.operand } else { self.passed(argument, &ty)? };
+        let is_stored = self.store_if_final(&result, span)?;
+        let result = match result {
             // The next call may change the variable that this came from.
             Operand::Value(value) if self.may_be_a_variable(&value) => {
                 Operand::Value(self.kept(value)?)
@@ -160,7 +162,7 @@ impl<'a> Lowering<'a> {
             self.activation().returned = Some(result);
             return Ok(if self.mode == Mode::Folding { Flow::Return } else { Flow::Next });
         };
-        if !is_nothing {
+        if !is_nothing && !is_stored {
             self.keep_result(result, span)?;
         }
         self.control(Control::Leave { frame }).map(|_| Flow::Next)

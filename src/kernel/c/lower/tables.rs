@@ -29,6 +29,8 @@ pub struct Tables<'a> {
     pub host_arrays: Vec<usize>,
     /// The buffers of pointers that are not `__restrict__`.
     pub may_overlap: HashSet<usize>,
+    /// Where the entry of a C file puts what it returns.
+    pub result: Option<Place>,
     /// Templates being filled in, one inside another.
     pub open_templates: usize,
 }

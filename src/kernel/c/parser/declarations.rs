@@ -1,7 +1,7 @@
 //! Namespaces, and declarations wherever they stand.
 
 use super::paths::is_name;
-use super::{Context, Parser, Role};
+use super::{Context, Dialect, Parser, Role};
 use crate::kernel::c::ast::{
     CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, DeclarationKind, Initialiser, Path,
     Specifiers, TypeSyntax, Using, Variable,
@@ -318,6 +318,7 @@ impl Parser<'_> {
         } else if path.parts.is_empty()
             || !self.is("(")
             || (!specifiers.is_kernel
+                && self.dialect != Dialect::C
                 && !matches!(context, Context::Record(_))
                 && !self.starts_parameters(context))
         {

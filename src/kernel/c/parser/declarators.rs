@@ -26,7 +26,7 @@ impl Parser<'_> {
         }
         let is_type = |role| matches!(role, Some(Role::Type | Role::TypeTemplate));
         if !self.is("::") && !["::", "<"].contains(&&*self.ahead(1).text) {
-            return is_type(self.role(self.text()));
+            return is_type(self.role(&self.peek().text));
         }
         let start = self.at;
         let role = self.attempt(Self::path).and_then(|(_, role)| role);

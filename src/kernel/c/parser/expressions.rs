@@ -121,7 +121,7 @@ impl Parser<'_> {
 
     fn type_in_brackets(&mut self) -> Checked<TypeSyntax> {
         self.expect("(")?;
-        let is_unknown = is_name(self.peek()) && self.role(self.text()).is_none();
+        let is_unknown = is_name(self.peek()) && self.role(&self.peek().text).is_none();
         let is_type = self.starts_type();
         if !is_type && !is_unknown {
             return Err(self.missing("a type"));

@@ -20,7 +20,6 @@ impl Parser<'_> {
         self.is_in_template = false;
         self.scoped(|parser| {
             let mut function = parser.signature(specifiers, result)?;
-            function.specifiers.is_kernel |= parser.dialect == Dialect::C;
             let Specifiers { is_kernel, is_device, is_constexpr, .. } = function.specifiers;
             if parser.take("=") {
                 // `default`, `delete` or 0.

@@ -15,6 +15,7 @@ impl Parser<'_> {
     fn found(&self) -> String {
         match self.peek().kind {
             Kind::End => "the end of the file".to_owned(),
+            Kind::Name => format!("`{}`", self.peek().text),
             _ => format!("`{:.40}`", self.text()),
         }
     }

@@ -35,9 +35,9 @@ pub enum Role {
 pub enum Dialect {
     /// Those marked for the device.
     Cuda,
-    /// All of them, and a launch may name any.
+    /// All of them.
     C,
-    /// All of them, by a call.
+    /// All of them, and they are written in C++.
     Library,
 }
 
@@ -166,8 +166,13 @@ impl<'a> Parser<'a> {
         &self.tokens[self.at.token.saturating_sub(1)]
     }
 
+    /// As the grammar sees it.
     fn text(&self) -> &'a str {
-        if self.at.is_inside_shift { ">" } else { &self.peek().text }
+        match self.peek().kind {
+            _ if self.at.is_inside_shift => ">",
+            Kind::Name => "a name",
+            _ => &self.peek().text,
+        }
     }
 
     fn next(&mut self) -> &'a Token {

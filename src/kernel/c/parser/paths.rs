@@ -38,10 +38,10 @@ pub(super) const SPECIFIER_WORDS: [&str; 20] = [
 
 pub(super) fn is_name(token: &Token) -> bool {
     let text = &*token.text;
-    token.kind == Kind::Word
-        && !(KEYWORDS.contains(&text)
-            || TYPE_WORDS.contains(&text)
-            || SPECIFIER_WORDS.contains(&text))
+    let is_keyword = || {
+        KEYWORDS.contains(&text) || TYPE_WORDS.contains(&text) || SPECIFIER_WORDS.contains(&text)
+    };
+    token.kind == Kind::Name || (token.kind == Kind::Word && !is_keyword())
 }
 
 impl<'a> Parser<'a> {

@@ -69,7 +69,7 @@ impl Parser<'_> {
             }
             _ if is_name(self.peek())
                 && &*self.ahead(1).text == ":"
-                && self.role(self.text()).is_none()
+                && self.role(&self.peek().text).is_none()
                 && !TYPE_WORDS.contains(&&*self.ahead(2).text) =>
             {
                 // A label, which only a `goto` could use.
@@ -117,7 +117,7 @@ impl Parser<'_> {
         }
         let (start, is_type) = (self.at, self.starts_type());
         let is_variable =
-            self.role(self.text()) == Some(Role::Value) && &*self.ahead(1).text != "::";
+            self.role(&self.peek().text) == Some(Role::Value) && &*self.ahead(1).text != "::";
         let base = self.attempt(|it| {
             it.base_type(&mut Specifiers::default(), Context::Block, &mut Vec::new())
         });

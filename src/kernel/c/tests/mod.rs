@@ -44,14 +44,14 @@ fn every_function_of_the_built_in_headers_is_readable() {
         }
         functions
     }
-    assert!(check(super::library::declarations()) > 500);
+    assert!(check(super::library::declarations(Language::Cuda)) > 500);
 }
 
 #[test]
 fn every_plain_function_of_the_built_in_headers_can_be_called() {
     use super::ast::TypeSyntax;
     let mut failures = Vec::new();
-    for declaration in super::library::declarations() {
+    for declaration in super::library::declarations(Language::Cuda) {
         let Some(function) = declaration.function() else { continue };
         let name = &*declaration.name;
         let is_left_out =

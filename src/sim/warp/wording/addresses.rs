@@ -16,6 +16,7 @@ pub fn out_of_bounds(accessed: &Accessed, value_of: impl Fn(usize) -> u32) -> Op
         return Some(through_null(accessed));
     }
     let (index, message) = match site.path.first() {
+        _ if let Some(past) = past_the_end_of_four(accessed, index, value) => past,
         Some(&Selector::Pointer(_, bytes)) if at == 0 => {
             past_a_pointers_array(accessed, index, value, bytes.max(1))
         }
@@ -35,6 +36,34 @@ fn through_null(accessed: &Accessed) -> Finding {
         accessed.site.line,
     );
     accessed.finding(FindingKind::OutOfBounds, None, message)
+}
+
+/// For `load4` and `store4`, whose `bounds` leave room for the three elements after the first.
+fn past_the_end_of_four(
+    accessed: &Accessed,
+    bounds: Index,
+    at: i64,
+) -> Option<(Option<i64>, String)> {
+    let (first, starts) = match accessed.site.path[..] {
+        _ if accessed.site.fields.len() != 4 || at.abs() >= i32::MAX.into() => return None,
+        [Selector::Pointer(_, 4)] => (at.div_euclid(4), bounds.length.div_ceil(4)),
+        [Selector::Computed(_)] if bounds.stride == 4 => (at, bounds.length),
+        _ => return None,
+    };
+    let limit = match starts {
+        0 => "it has fewer than four".to_owned(),
+        _ if first < 0 => "the first index is 0".to_owned(),
+        _ => format!("the last index is {}", starts + 2),
+    };
+    let message = format!(
+        "{} {} at indices {first} to {} on line {}, but {limit}. A vector takes four elements at \
+         once: loop while `i + 4 <= n`, and then take the rest one at a time.",
+        accessed.opening(),
+        accessed.name(),
+        first + 3,
+        accessed.site.line,
+    );
+    Some((Some(first), message))
 }
 
 /// The pointer is `offset` bytes into its variable, and each of its elements takes `element`.
