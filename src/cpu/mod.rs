@@ -10,6 +10,7 @@ pub mod fibonacci;
 pub mod fusion;
 pub mod matmul;
 pub mod multiply_add;
+pub mod native;
 pub mod network;
 pub mod peak;
 mod pool;

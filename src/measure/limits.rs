@@ -60,6 +60,17 @@ pub fn ensure_spare_threads(count: usize) -> io::Result<()> {
     thread.map_err(explain)?.join().unwrap_or(Ok(()))
 }
 
+/// `ulimit -v` in bytes, if it is set.
+#[cfg(unix)]
+pub fn address_space() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::As).current
+}
+
+#[cfg(not(unix))]
+pub fn address_space() -> Option<u64> {
+    None
+}
+
 #[cfg(unix)]
 const OUT_OF_FILES: [i32; 2] = [Errno::MFILE.raw_os_error(), Errno::NFILE.raw_os_error()];
 #[cfg(unix)]

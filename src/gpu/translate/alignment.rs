@@ -1,6 +1,6 @@
 //! What is known of addresses before a kernel runs.
 
-use super::dataflow::{copied, written};
+use crate::kernel::program::dataflow::{copied, written};
 use crate::kernel::program::ops::Operation;
 use crate::kernel::program::{Action, BinaryOperator, Program, Site};
 

@@ -1,8 +1,8 @@
 //! Where the threads of a block may part ways, and where they must meet.
 
-use super::dataflow::{copied, indices, written};
+use crate::kernel::program::dataflow::{copied, indices, written};
 use super::target::Target;
-use super::tree::{Kind, Label, Node, Tree};
+use crate::kernel::program::tree::{Kind, Label, Node, Tree};
 use crate::kernel::program::{Action, BuiltIn, Program};
 
 /// What is known of one node.

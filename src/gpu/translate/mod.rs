@@ -7,14 +7,12 @@ mod access;
 mod alignment;
 mod arithmetic;
 mod control;
-mod dataflow;
 mod divergence;
 mod library;
 mod memory;
 mod shortfalls;
 mod statements;
 mod target;
-mod tree;
 mod warps;
 mod writer;
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::arithmetic::apply;
-use super::dataflow::written;
+use crate::kernel::program::dataflow::written;
 use super::writer::Writer;
 use crate::kernel::program::ops::{Op, Operation};
 use crate::kernel::program::{Action, BuiltIn, Registers, Source};

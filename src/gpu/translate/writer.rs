@@ -11,7 +11,7 @@ use super::divergence::{Flow, flows};
 use super::library;
 use super::memory::{Array, Element, Usage, indexed_variables};
 use super::target::Target;
-use super::tree::{Label, Tree};
+use crate::kernel::program::tree::{Label, Tree};
 use crate::kernel::program::{Program, Registers, Space};
 
 pub const ENTRY: &str = "main";
@@ -26,7 +26,10 @@ pub struct Translation {
 
 /// Call this on the big stack. An error names what no adapter can do, and its line.
 pub fn translate(program: &Program, block: [u32; 3], target: Target) -> Result<Translation> {
-    let (tree, usages) = (Tree::of(program)?, Usage::all(program));
+    let (tree, usages) = (Tree::of(program), Usage::all(program));
+    for node in &tree.nodes {
+        super::control::ensure_shallow(node, 0)?;
+    }
     let alignments = Alignments::of(program);
     let (mut elements, mut is_written, mut shares_global_memory) = (Vec::new(), Vec::new(), false);
     for (region, usage) in program.regions.iter().zip(&usages) {

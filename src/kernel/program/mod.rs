@@ -2,9 +2,11 @@
 
 mod builder;
 mod bytecode;
+pub mod dataflow;
 pub mod limits;
 pub mod ops;
 mod stack_variables;
+pub mod tree;
 mod types;
 
 pub(crate) use builder::{Builder, Emit};

@@ -2,7 +2,7 @@
 //! whereas CUDA promises NaN there.
 
 use crate::kernel::language::Language;
-use crate::kernel::program::{BinaryOperator, MathFunction, ScalarType, UnaryOperator};
+use crate::kernel::program::{BinaryOperator, MathFunction, RelationalFunction, ScalarType, UnaryOperator};
 
 /// What an operation does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +20,10 @@ pub enum Operation {
     Advance,
     /// A function of CUDA's library, by its name there.
     Library(&'static str),
-    /// One of WGSL's conversions, `all` or `any`.
-    Other,
+    /// To this type, by WGSL's rules.
+    Cast(ScalarType),
+    Bitcast,
+    Relational(RelationalFunction),
 }
 
 impl Operation {

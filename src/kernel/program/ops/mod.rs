@@ -121,7 +121,7 @@ impl Op {
             (RelationalFunction::Any, ScalarType::Bool) => Some(|a, o| fold(a, o, |x, y| x | y)),
             _ => None,
         };
-        Op::new(run, 0, Operation::Other, function, &[shape])
+        Op::new(run, 0, Operation::Relational(function), function, &[shape])
     }
 
     /// The arguments are the condition, the value where it holds, and the value where it does not.
@@ -142,7 +142,7 @@ impl Op {
     pub fn cast(shape: Shape, target: ScalarType) -> Result<Op, String> {
         let to = Shape { scalar: target, ..shape };
         let run = convert::between(shape.scalar, target);
-        Op::new(run, 0, Operation::Other, format_args!("converting to {to}"), &[shape])
+        Op::new(run, 0, Operation::Cast(target), format_args!("converting to {to}"), &[shape])
     }
 
     /// Keeps the bits. Two f16s fill one 32-bit scalar.
@@ -153,7 +153,7 @@ impl Op {
             (4, 2) => Some(convert::split_halves as LaneFn),
             _ => None,
         };
-        Op::new(run, 0, Operation::Other, format_args!("bitcast to {to}"), &[from])
+        Op::new(run, 0, Operation::Bitcast, format_args!("bitcast to {to}"), &[from])
     }
 
     /// Computes every lane, active or not: no operation can fail.

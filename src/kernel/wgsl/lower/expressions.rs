@@ -155,7 +155,8 @@ impl Lowering<'_> {
         let operation = match arena[expression] {
             Expression::Math { fun, .. } => Operation::BuiltIn(fun.into()),
             Expression::Binary { op, .. } => Operation::Operator(op.into()),
-            Expression::Unary { .. } | Expression::As { .. } => Operation::Other,
+            Expression::Unary { op, .. } => Operation::Unary(op.into()),
+            Expression::As { target, .. } => Operation::Cast(scalar_type(target)),
             _ => return Ok(None),
         };
         let argument = self.shape_of(arguments[0])?.scalar;

@@ -85,7 +85,7 @@ impl Optimiser<'_> {
     fn low_word(&mut self, op: &Op, arguments: &[Vec<Id>], words: usize) -> Option<Id> {
         use BinaryOperator::{Add, Divide, InclusiveOr, Modulo, Multiply, ShiftLeft, Subtract};
         let left = arguments[0][0];
-        if let Operation::Convert(_) | Operation::Other = op.operation {
+        if let Operation::Convert(_) | Operation::Cast(_) | Operation::Bitcast = op.operation {
             let keeps_bits = match op.operation {
                 Operation::Convert(to) => is_whole(op.scalar) && is_whole(to),
                 _ => arguments[0].len() == words && behaviour(op, arguments, words) == TELLING_BITS,
@@ -240,11 +240,9 @@ impl Optimiser<'_> {
     /// The node that has this result already, or a new one in the outermost loop that can have it.
     fn computed(&mut self, op: Op, flops: u32, arguments: &[Vec<Id>], words: usize) -> Id {
         let mut operands = arguments.concat();
-        let is_nameless = op.operation == Operation::Other;
         let key = OperationKey {
             operation: op.operation,
             scalar: op.scalar,
-            behaviour: if is_nameless { behaviour(&op, arguments, words) } else { [0; 3] },
             words,
             operands: operands.clone(),
         };

@@ -81,9 +81,11 @@ pub fn cost_of(op: &Op, right: Option<u32>, words: usize, language: Language) ->
         Operation::Convert(to) => conversion(scalar, to),
         Operation::Library(name) => library(name, scalar),
         Operation::BuiltIn(function) => built_in(function, op, words),
-        Operation::Other if scalar == ScalarType::Bool => Cost::INTEGER,
-        Operation::Other if scalar == ScalarType::F16 => Cost::FLOAT,
-        Operation::Other => Cost::SPECIAL,
+        Operation::Cast(_) | Operation::Bitcast | Operation::Relational(_) => match scalar {
+            ScalarType::Bool => Cost::INTEGER,
+            ScalarType::F16 => Cost::FLOAT,
+            _ => Cost::SPECIAL,
+        },
         Operation::Unary(_) | Operation::Select | Operation::Advance => {
             Cost::INTEGER.times(words as f32)
         }

@@ -35,8 +35,6 @@ impl Linear {
 pub struct OperationKey {
     pub operation: Operation,
     pub scalar: ScalarType,
-    /// WGSL's conversions share one name, and are told apart by what they do.
-    pub behaviour: [u32; 3],
     pub words: usize,
     pub operands: Vec<Id>,
 }

@@ -2,12 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
-
-use crate::kernel::program::{Action, Arm, Control, Program};
-
-/// In braces. WGSL allows 127, and a statement may need a few of its own.
-const DEEPEST: usize = 100;
+use super::{Action, Arm, Control, Program};
 
 /// Names a node. It is never zero, and a node's is less than those of the nodes inside it.
 pub type Label = usize;
@@ -73,7 +68,7 @@ pub struct Tree<'a> {
 
 impl Tree<'_> {
     /// Call this on the big stack.
-    pub fn of(program: &Program) -> Result<Tree<'_>> {
+    pub fn of(program: &Program) -> Tree<'_> {
         let (labels, registers) = (1, program.initial.len());
         let frames = Vec::new();
         let mut reader = Reader { program, next: 0, line: 0, labels, registers, frames };
@@ -81,10 +76,7 @@ impl Tree<'_> {
         let mut left = HashSet::new();
         nodes.iter().for_each(|node| note_leaves(node, &mut left));
         let nodes = flatten(nodes, &left);
-        for node in &nodes {
-            ensure_shallow(node, 0)?;
-        }
-        Ok(Tree { nodes, labels: reader.labels, registers: reader.registers })
+        Tree { nodes, labels: reader.labels, registers: reader.registers }
     }
 }
 
@@ -247,14 +239,4 @@ fn flatten<'a>(nodes: Vec<Node<'a>>, left: &HashSet<Label>) -> Vec<Node<'a>> {
         flat.push(Node { label, kind });
     }
     flat
-}
-
-fn ensure_shallow(node: &Node, braces: usize) -> Result<()> {
-    if let Kind::Do { line, .. } = node.kind
-        && braces > DEEPEST
-    {
-        bail!("line {line} is inside too many branches, loops and calls for an adapter");
-    }
-    let inside = braces + if matches!(node.kind, Kind::Block(_)) { 2 } else { 1 };
-    node.children().try_for_each(|child| ensure_shallow(child, inside))
 }
