@@ -205,7 +205,7 @@ impl Plan {
         Ok(())
     }
 
-    fn check_total_size(&self) -> Result<(), Invalid> {
+    pub fn check_total_size(&self) -> Result<(), Invalid> {
         let mut total = 0u64;
         for PlannedBuffer { binding, size, .. } in &self.buffers {
             total = total.saturating_add(*size);

@@ -6,9 +6,9 @@
 
 use anyhow::{Result, bail};
 
-use crate::kernel::program::tree::{Kind, Label, Node, Test};
 use super::writer::{Breakable, Writer};
 use crate::kernel::program::Arm;
+use crate::kernel::program::tree::{Kind, Label, Node, Test};
 
 /// Added to a branch's label in `skip`, while a thread waits for the `else`.
 const UNTIL_ELSE: usize = 1 << 30;

@@ -1,7 +1,7 @@
 //! Where the threads of a block may part ways, and where they must meet.
 
-use crate::kernel::program::dataflow::{copied, indices, written};
 use super::target::Target;
+use crate::kernel::program::dataflow::{copied, indices, written};
 use crate::kernel::program::tree::{Kind, Label, Node, Tree};
 use crate::kernel::program::{Action, BuiltIn, Program};
 

@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::arithmetic::apply;
-use crate::kernel::program::dataflow::written;
 use super::writer::Writer;
+use crate::kernel::program::dataflow::written;
 use crate::kernel::program::ops::{Op, Operation};
 use crate::kernel::program::{Action, BuiltIn, Registers, Source};
 

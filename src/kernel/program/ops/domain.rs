@@ -2,7 +2,9 @@
 //! whereas CUDA promises NaN there.
 
 use crate::kernel::language::Language;
-use crate::kernel::program::{BinaryOperator, MathFunction, RelationalFunction, ScalarType, UnaryOperator};
+use crate::kernel::program::{
+    BinaryOperator, MathFunction, RelationalFunction, ScalarType, UnaryOperator,
+};
 
 /// What an operation does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -28,7 +28,7 @@ use half::{bf16, f16};
 
 pub use domain::{Operation, wgsl_name};
 use format::{Format, map1, map3};
-pub use together::{atomic, collective};
+pub use together::{atomic, collective, empty_scan};
 use value::LaneFn;
 pub use value::{Lanes, Shape};
 pub use wide::read as read_scalar;

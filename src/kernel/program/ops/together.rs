@@ -93,7 +93,7 @@ pub fn collective<const LANES: usize>(
 }
 
 /// WGSL scans only sums and products.
-fn empty_scan(operation: SubgroupOperation, scalar: ScalarType) -> u32 {
+pub fn empty_scan(operation: SubgroupOperation, scalar: ScalarType) -> u32 {
     match (operation, scalar) {
         (SubgroupOperation::Mul, ScalarType::F32) => 1.0_f32.to_bits(),
         (SubgroupOperation::Mul, ScalarType::F16) => f16::ONE.to_bits().into(),

@@ -1,0 +1,142 @@
+//! Branches, loops and the actions between them.
+
+use wasm_encoder::Instruction::*;
+
+use super::code::{Kind, word};
+use super::faults::Fault;
+use super::writer::Writer;
+use crate::kernel::program::tree::{Kind as Shape, Node, Test};
+use crate::kernel::program::{Action, Arm};
+
+impl Writer<'_> {
+    /// None of the nodes waits for another thread.
+    pub fn nodes(&mut self, mut nodes: &[Node]) {
+        while let Some(node) = nodes.first() {
+            if let Some((sources, to)) = self.filled_vector(nodes) {
+                self.gather(sources);
+                self.set(to, Kind::V128);
+                self.comparison = None;
+                nodes = &nodes[sources.len()..];
+            } else {
+                self.node(node);
+                nodes = &nodes[1..];
+            }
+        }
+    }
+
+    /// Four copies that fill a vector. One at a time, each would wait for its old contents.
+    fn filled_vector(&self, nodes: &[Node]) -> Option<([usize; 4], usize)> {
+        let copy = |position: usize| match nodes.get(position)?.kind {
+            Shape::Do { action: Action::Copy { from, to }, .. } if from.count == 1 => {
+                Some((from.first, *to))
+            }
+            _ => None,
+        };
+        let first = copy(0)?.1;
+        let source = |word: usize| Some(copy(word).filter(|(_, to)| *to == first + word)?.0);
+        let sources = [source(0)?, source(1)?, source(2)?, source(3)?];
+        (self.whole_kind(first, 4) == Some(Kind::V128)).then_some((sources, first))
+    }
+
+    fn node(&mut self, node: &Node) {
+        if let Shape::Do { action, line } = node.kind {
+            self.line = line;
+            return self.action(action);
+        }
+        self.comparison = None;
+        match &node.kind {
+            Shape::Do { .. } => {}
+            Shape::Choose { selector, arms, out } => self.choose(*selector, arms, *out),
+            Shape::Leave(label) => self.code.jump(self.exits[label]),
+            Shape::If { test, then, otherwise } => {
+                self.test(*test);
+                if let ([Node { kind: Shape::Leave(label), .. }], []) = (&then[..], &otherwise[..])
+                    && *label != node.label
+                {
+                    return self.code.jump_if(self.exits[label]);
+                }
+                let end = self.code.open(If);
+                self.exits.insert(node.label, end);
+                self.nodes(then);
+                if !otherwise.is_empty() {
+                    self.put(&[Else]);
+                    self.comparison = None;
+                    self.nodes(otherwise);
+                }
+                self.code.close();
+            }
+            Shape::Block(body) => {
+                let end = self.code.open(Block);
+                self.exits.insert(node.label, end);
+                self.nodes(body);
+                self.code.close();
+            }
+            Shape::Loop(body) => {
+                let end = self.code.open(Block);
+                self.exits.insert(node.label, end);
+                let start = self.code.open(Loop);
+                self.nodes(body);
+                self.code.jump(start);
+                self.code.close();
+                self.code.close();
+            }
+        }
+        self.comparison = None;
+    }
+
+    /// Pushes something other than zero if it holds.
+    pub fn test(&mut self, Test { register, least, most }: Test) {
+        self.get(register, Kind::I32);
+        match (least, most) {
+            (1, u32::MAX) => {}
+            (0, 0) => self.put(&[I32Eqz]),
+            _ => self.put(&[word(least), I32Sub, word(most - least), I32LeU]),
+        }
+    }
+
+    fn choose(&mut self, selector: usize, arms: &[&Arm], out: usize) {
+        self.put(&[word(u32::MAX)]);
+        let chosen = self.code.hold(Kind::I32);
+        for (position, arm) in (0..).zip(arms) {
+            self.put(&[word(position), LocalGet(chosen), word(0)]);
+            for &value in &arm.values {
+                self.get(selector, Kind::I32);
+                self.put(&[word(value), I32Eq, I32Or]);
+            }
+            if arm.is_default {
+                self.put(&[I32Eqz]);
+            }
+            self.put(&[Select, LocalSet(chosen)]);
+        }
+        self.put(&[LocalGet(chosen)]);
+        self.set(out, Kind::I32);
+    }
+
+    fn action(&mut self, action: &Action) {
+        match *action {
+            Action::Apply { .. } => self.apply(action),
+            Action::Copy { from, to } | Action::CopyUnnumbered { from, to, .. } => {
+                self.copy(from, to);
+                self.follow_comparison(from, to);
+            }
+            Action::Assign { from, to } => {
+                self.copy(from, to);
+                self.comparison = None;
+            }
+            Action::BuiltIn { which, out } => self.built_in_value(which, out),
+            Action::Load { site, region, out } => self.load(site, region, out),
+            Action::Store { site, region, value } => self.store(site, region, value),
+            Action::Atomic { site, region, ref update } => self.atomic(site, region, update),
+            Action::LoadIndexed { site, variable, out } => self.load_own(site, variable, out),
+            Action::StoreIndexed { site, variable, value } => {
+                self.store_own(site, variable, value);
+                self.comparison = None;
+            }
+            Action::Trap { ref assertion } => {
+                self.stop(Fault::Assertion { line: self.line, test: assertion.clone() }, word(0))
+            }
+            // The rest are for the simulator, or are pauses. `printf` has nowhere to write.
+            _ => {}
+        }
+    }
+}
