@@ -13,7 +13,7 @@ const REPEATS: usize = 9;
 
 fn main() {
     let course = Course::builtin().course;
-    for language in Language::FOR_GPU {
+    for language in Language::ALL {
         println!("{}", language.name());
         time_verdicts(&course, language);
     }
@@ -35,14 +35,16 @@ fn time_verdicts(course: &Course, language: Language) {
             }
         }
     }
+    let (typical_target, slowest_target) =
+        if language == Language::C { (300.0, 300.0) } else { (100.0, 500.0) };
     for (what, times) in [("first check, starting the child", first), ("later check", again)] {
-        let (slowest, name) = times.iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("an exercise");
+        let Some((slowest, name)) = times.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
         show(
             &format!("{what}, median of {}", times.len()),
             median(times.iter().map(|it| it.0)),
-            100.0,
+            typical_target,
         );
-        show(&format!("{what}, slowest"), *slowest, 500.0);
+        show(&format!("{what}, slowest"), *slowest, slowest_target);
         println!("  {name}");
     }
 }

@@ -68,7 +68,12 @@ fn lesson_lines(tutor: &Tutor, steps: &[StepRef]) -> Vec<Line> {
             Status::Updated => ('x', " (updated)"),
         };
         let extra = if tutor.passes_by(*at) { " (extra)" } else { "" };
-        format!("  [{mark}] {:20} {:6} {}{extra}{remark}", step.id, step.kind.word(), step.title)
+        format!(
+            "  [{mark}] {:20} {:6} {}{extra}{remark}",
+            step.id,
+            step.kind.shown_word(),
+            step.title
+        )
     };
     std::iter::once(heading).chain(steps.iter().map(step_line)).map(Line::from).collect()
 }

@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 
-use super::fields::{Field, read_all};
-use super::launch::one_or_more;
+use super::fields::{Field, one_or_more, read_all};
 use super::problem::printable;
 use crate::kernel::{BufferSpec, Launch, Scalar};
 use crate::text::{counted, did_you_mean};

@@ -2,7 +2,7 @@
 
 use super::arguments;
 use super::fields::{Field, Table};
-use crate::kernel::{Launch, Size};
+use crate::kernel::{Launch, MOST_CORES, Size};
 use crate::text::did_you_mean;
 
 pub(super) const KEYS: &[&str] = &[
@@ -26,7 +26,6 @@ pub(super) const KEYS: &[&str] = &[
 pub(super) const LAUNCH_KEYS: &[&str] =
     &["name", "buffers", "args", "entry", "cores", "outputs", "seed"];
 pub(super) const CHIPS: [&str; 2] = ["cpu", "gpu"];
-pub(super) const MOST_CORES: u32 = 64;
 /// For a key of a CPU step's that a GPU step has.
 pub(super) const ADD_CHIP: &str = "It is for C on a CPU. Give the step `chip = \"cpu\"`.";
 

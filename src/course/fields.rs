@@ -77,6 +77,11 @@ pub(super) fn read_all<I, T>(items: Vec<I>, read: impl FnMut(I) -> Option<T>) ->
     results.into_iter().collect()
 }
 
+/// A lone value stands for a list of one.
+pub(super) fn one_or_more(field: Field) -> Vec<Field> {
+    field.raw().as_array().and_then(|_| field.list()).unwrap_or_else(|| vec![field])
+}
+
 struct Log {
     file: Arc<File>,
     problems: RefCell<Vec<Problem>>,

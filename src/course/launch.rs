@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 
 use super::cpu_step;
-use super::fields::{Field, Table, read_all};
+use super::fields::{Field, Table, one_or_more, read_all};
 use super::problem::printable;
-use crate::grade::RETURNED;
-use crate::kernel::{BufferSpec, Language, Launch, Pass, Size};
+use crate::kernel::{BufferSpec, Language, Launch, Pass, RETURN_BUFFER, Size};
 use crate::text::did_you_mean;
 
 const KEYS: &[&str] = &[
@@ -132,7 +131,7 @@ fn read(table: &Table, usual_name: &str, language: Language) -> Option<Launch> {
     let buffers = named(table.require("buffers")?, "a set of buffers", buffer)?;
     let outputs = read_all(table.list("outputs"), |field| {
         let name = field.text().filter(|_| !field.has_enough_problems())?;
-        let is_returned = language == Language::C && name == RETURNED;
+        let is_returned = language == Language::C && name == RETURN_BUFFER;
         if !buffers.contains_key(&name) && !is_returned {
             let advice = did_you_mean(&name, buffers.keys().map(String::as_str));
             field.fail(&format!("this launch has no buffer `{name}`"), &advice);
@@ -174,11 +173,6 @@ fn buffer(field: Field) -> Option<BufferSpec> {
         }
     };
     spelt.parse::<BufferSpec>().inspect_err(|error| field.fail(&error.to_string(), "")).ok()
-}
-
-/// A lone value stands for a list of one.
-pub(super) fn one_or_more(field: Field) -> Vec<Field> {
-    field.raw().as_array().and_then(|_| field.list()).unwrap_or_else(|| vec![field])
 }
 
 fn passes(launch: &Table) -> Option<Vec<Pass>> {

@@ -116,6 +116,14 @@ pub enum StepKind {
 }
 
 impl StepKind {
+    /// For a learner, who writes C before hearing of kernels.
+    pub fn shown_word(&self) -> &'static str {
+        match self {
+            StepKind::Kernel(exercise) if exercise.is_for_cpu() => "code",
+            _ => self.word(),
+        }
+    }
+
     pub fn word(&self) -> &'static str {
         match self {
             StepKind::Read => "read",

@@ -1,7 +1,7 @@
 //! A grade in words, for the tutor and the command line alike.
 
-use super::{Grade, Mismatch, RETURNED, Verdict, budget_account, words};
-use crate::kernel::{Language, Scalar};
+use super::{Grade, Mismatch, Verdict, budget_account, words};
+use crate::kernel::{Language, RETURN_BUFFER, Scalar};
 use crate::report::{Caption, Figure, Report, Source, Table, Viewport};
 use crate::sim::warp::{Finding, FindingKind, account};
 use crate::text::{Line, Style, counted, format_count, highlight};
@@ -27,7 +27,7 @@ impl Grade {
         if let Some(Mismatch { buffer, index, expected, actual, is_unordered, .. }) = &self.mismatch
         {
             return match is_unordered {
-                _ if buffer == RETURNED => {
+                _ if buffer == RETURN_BUFFER => {
                     format!(
                         "Wrong{when}: the function returned {actual}, and should return {expected}."
                     )
@@ -69,7 +69,7 @@ impl Grade {
         report.figures.extend(self.drawing.as_ref().map(|it| Figure::Picture(it.lines())));
         report.figures.extend(self.excerpt());
         report.figures.extend(self.printout());
-        let is_listed = |it: &&Mismatch| !it.is_unordered && it.buffer != RETURNED;
+        let is_listed = |it: &&Mismatch| !it.is_unordered && it.buffer != RETURN_BUFFER;
         if let Some(mismatch) = self.mismatch.as_ref().filter(is_listed) {
             report.figure(mismatch.table(Caption::new(Source::Simulated, "The first differences")));
         }
@@ -93,7 +93,7 @@ impl Grade {
             }
             Verdict::Wrong => Some(match &self.clue {
                 Some(clue) => format!("{} {note}", with_code_kept(clue)),
-                None if self.mismatch.as_ref()?.buffer == RETURNED => {
+                None if self.mismatch.as_ref()?.buffer == RETURN_BUFFER => {
                     let given =
                         self.inputs.as_deref().map(|it| format!(", with {}", with_code_kept(it)));
                     format!("That is in {noun} \"{launch}\"{}.", given.unwrap_or_default())

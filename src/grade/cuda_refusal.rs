@@ -23,10 +23,7 @@ pub(super) fn check_compiles(draft: &Kernel, launches: &[Launch]) -> Result<(), 
 pub(super) fn check_choice_is_clear(draft: &Kernel, launches: &[Launch]) -> Result<(), Invalid> {
     let mut passes = launches.iter().flat_map(|launch| &launch.passes);
     let count = draft.entries().len();
-    if draft.language() == Language::C {
-        return Ok(());
-    }
-    if count > 1 && passes.any(|pass| pass.entry.is_none()) {
+    if count > 1 && draft.language() == Language::Cuda && passes.any(|pass| pass.entry.is_none()) {
         let message = format!("this exercise runs one kernel, and the file has {count}");
         return Err(refusal(message, None, "Keep the starter's. A helper is marked `__device__`."));
     }

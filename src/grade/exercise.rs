@@ -43,9 +43,6 @@ pub struct Exercise {
     pub afterword: Option<String>,
 }
 
-/// The buffer that holds what a C function returns.
-pub const RETURNED: &str = "return";
-
 impl Exercise {
     pub const USUAL_TOLERANCE: f64 = 1e-4;
     pub const LOOSEST_TOLERANCE: f64 = 0.1;

@@ -5,9 +5,8 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexSet;
 
-use super::RETURNED;
 use crate::kernel::program::ScalarType;
-use crate::kernel::{Binding, Invalid, Kernel, Language, Launch, Prepared, Scalar};
+use crate::kernel::{Binding, Invalid, Kernel, Language, Launch, Prepared, RETURN_BUFFER, Scalar};
 
 pub(super) struct Interface {
     language: Language,
@@ -54,11 +53,11 @@ impl Interface {
         let drafted = draft.bindings();
         let is_known = |name: &str| self.buffers.iter().any(|it| it.binding.name == name);
         // A draft in CUDA or C may keep a table or a counter of its own.
-        let is_own = |it: &Binding| it.is_variable() || it.name == RETURNED;
+        let is_own = |it: &Binding| it.is_variable() || it.name == RETURN_BUFFER;
         let stranger = drafted.iter().find(|it| !is_known(&it.name) && !is_own(it));
         for wanted in &self.buffers {
             match drafted.iter().find(|buffer| buffer.name == wanted.binding.name) {
-                found if wanted.binding.name == RETURNED => wanted.check_returned(found)?,
+                found if wanted.binding.name == RETURN_BUFFER => wanted.check_returned(found)?,
                 _ if self.language == Language::C && wanted.binding.is_variable() => {}
                 Some(found) => wanted.check(found)?,
                 None if self.language.is_c_family() && !wanted.is_given => {}
@@ -73,6 +72,24 @@ impl Interface {
             return Err(refusal(format!("the parameter `{name}` is missing"), None, advice));
         }
         self.check_entry_points(draft)
+    }
+
+    /// A launch that names no C function calls the one that no other calls, which may be a helper.
+    pub fn check_function_is_chosen(
+        &self,
+        draft: &Kernel,
+        launches: &[Launch],
+    ) -> Result<(), Invalid> {
+        let mut passes = launches.iter().flat_map(|launch| &launch.passes);
+        if self.language != Language::C || passes.all(|pass| pass.entry.is_some()) {
+            return Ok(());
+        }
+        let mut candidates = draft.likely_entries().into_iter();
+        let Some(other) = candidates.find(|name| !self.entry_points.contains(*name)) else {
+            return Ok(());
+        };
+        let advice = "The checks run the one function that no other calls. Call it, or remove it.";
+        Err(refusal(format!("nothing calls `{other}`"), None, advice))
     }
 
     pub fn check_entry_points(&self, draft: &Kernel) -> Result<(), Invalid> {

@@ -6,10 +6,9 @@ use super::key::Key;
 use super::quote::quote;
 use super::spending::Bill;
 use super::{
-    Exercise, Grade, Mismatch, Progress, RETURNED, Spending, Verdict, fragility, inputs,
-    known_wrong, words,
+    Exercise, Grade, Mismatch, Progress, Spending, Verdict, fragility, inputs, known_wrong, words,
 };
-use crate::kernel::{Invalid, Kernel, Language, Warning};
+use crate::kernel::{Invalid, Kernel, Language, RETURN_BUFFER, Warning};
 use crate::sim::warp::{self, Finding, FindingKind, Inspection, NanSource, Outcome};
 
 /// Fails only when the exercise itself is faulty. It parses a kernel, so it belongs in a child.
@@ -110,7 +109,7 @@ fn find_fault(grade: &mut Grade, key: &Key, kernel: &Kernel, outcomes: &[&Outcom
             if let Some(source) = nan_behind(mismatch, outcome) {
                 (grade.clue, grade.flagged_lines) = (Some(source.story()), vec![source.line]);
             }
-            if mismatch.buffer == RETURNED {
+            if mismatch.buffer == RETURN_BUFFER {
                 grade.inputs = inputs::describe(&key.exercise.launches[launch], kernel);
             }
             (grade.verdict, grade.launch) = (Verdict::Wrong, launch);

@@ -10,8 +10,8 @@ use super::compare::Output;
 use super::interface::{Interface, refusal};
 use super::junk::{in_types_of, with_junk};
 use super::surcharge::Exemptions;
-use super::{Drawing, Exercise, Mismatch, Picture, RETURNED, cuda_refusal};
-use crate::kernel::{Buffers, Invalid, Kernel, Language, Launch, Prepared, Scalar};
+use super::{Drawing, Exercise, Mismatch, Picture, cuda_refusal};
+use crate::kernel::{Buffers, Invalid, Kernel, Language, Launch, Prepared, RETURN_BUFFER, Scalar};
 use crate::sim::warp::{self, Footprint, Inspection, Outcome};
 use crate::sync::lock;
 use crate::text::counted;
@@ -131,7 +131,7 @@ impl Key {
         for (outputs, launch) in self.outputs.iter_mut().zip(&self.exercise.launches) {
             if launch.outputs.is_empty() {
                 outputs.retain(|Output { name, .. }| {
-                    name == RETURNED || count(left_alone, name) < count(&compared, name)
+                    name == RETURN_BUFFER || count(left_alone, name) < count(&compared, name)
                 });
             }
         }
@@ -148,6 +148,7 @@ impl Key {
             // A kernel that cannot be read or found seems to lack all its parameters.
             cuda_refusal::check_compiles(&kernel, &self.exercise.launches)?;
             self.interface.check_entry_points(&kernel)?;
+            self.interface.check_function_is_chosen(&kernel, &self.exercise.launches)?;
             cuda_refusal::check_choice_is_clear(&kernel, &self.exercise.launches)?;
         }
         Err(complaint)
@@ -252,6 +253,6 @@ pub fn output_names(solution: &Kernel, launch: &Launch) -> Vec<String> {
         return launch.outputs.clone();
     }
     let writable = solution.bindings().into_iter().filter(|binding| binding.is_writable);
-    let is_compared = |name: &String| name == RETURNED || launch.buffers.contains_key(name);
+    let is_compared = |name: &String| name == RETURN_BUFFER || launch.buffers.contains_key(name);
     writable.map(|binding| binding.name).filter(is_compared).collect()
 }

@@ -28,7 +28,7 @@ mod words;
 pub use account::{escaped, with_code_kept};
 pub use audit::{Fault, audit, audit_watched};
 pub use compare::{Difference, Mismatch, Output};
-pub use exercise::{Baseline, Budget, Exercise, KnownWrong, RETURNED, Verdict, largest_buffer};
+pub use exercise::{Baseline, Budget, Exercise, KnownWrong, Verdict, largest_buffer};
 pub use judge::{grade, grade_watched};
 pub use key::{Key, output_names};
 pub use picture::{Drawing, Picture};

@@ -83,10 +83,11 @@ impl Launch {
     }
 
     /// Everything but its name and outputs.
-    pub fn to_comments(&self) -> String {
+    pub fn to_comments(&self, language: Language) -> String {
         let mut lines = Vec::new();
         for pass in &self.passes {
             let (word, extent) = match pass.size {
+                Size::Groups(extent) if language == Language::C => ("cores", extent),
                 Size::Groups(extent) => ("groups", extent),
                 Size::Threads(extent) => ("threads", extent),
             };
@@ -198,7 +199,7 @@ mod tests {
             source in "(//! (threads [0-9](, ?[1-9]){0,3}( é| main)?|buffer [aé] ?= ?(iota:4|\\[1, 2.5\\])|override N=-?[0-9.]{1,3}|seed [0-9]|[ a=é]{0,3})\n){1,4}"
         ) {
             if let Ok(launch) = wgsl(&source) {
-                prop_assert_eq!(wgsl(&launch.to_comments()).unwrap(), launch);
+                prop_assert_eq!(wgsl(&launch.to_comments(Language::Wgsl)).unwrap(), launch);
             }
         }
 
@@ -207,7 +208,7 @@ mod tests {
             source in "(//! (groups [1-9]( k| k<2, int>)?|block ([1-9](,2)?|2 \\* N)|shared [0-9]|arg [nx] = (-?[0-9.]{1,3}f?|\\[1, inf\\]))\n){1,5}"
         ) {
             if let Ok(launch) = cuda(&source) {
-                prop_assert_eq!(cuda(&launch.to_comments()).unwrap(), launch);
+                prop_assert_eq!(cuda(&launch.to_comments(Language::Cuda)).unwrap(), launch);
             }
         }
     }

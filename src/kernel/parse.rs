@@ -81,6 +81,14 @@ impl Kernel {
         }
     }
 
+    /// Those among which a pass that names none has to choose.
+    pub fn likely_entries(&self) -> Vec<&str> {
+        match &self.front_end {
+            FrontEnd::Wgsl(_) => self.entries(),
+            FrontEnd::Cuda(unit) => unit.likely_entries(),
+        }
+    }
+
     /// Whether any of the CUDA kernels that it was read for takes this.
     pub fn has_parameter(&self, name: &str) -> bool {
         self.parameters.iter().any(|parameter| parameter == name)

@@ -50,6 +50,17 @@ fn an_import_is_a_union_that_keeps_both_drafts_and_can_be_repeated() {
 }
 
 #[test]
+fn drafts_in_c_travel_in_a_list_of_their_own() {
+    let (home, away) = (tempdir().unwrap(), tempdir().unwrap());
+    let in_c = |dir| Draft::new(dir, &key("a"), Language::C);
+    in_c(away.path()).save("int f;").unwrap();
+    let json: Value = serde_json::from_str(&export(away.path()).to_json()).unwrap();
+    assert_eq!((&json["drafts"], json.get("cuda_drafts")), (&json!([]), None));
+    assert_eq!(export(away.path()).import_into(home.path()).unwrap().drafts, 1);
+    assert_eq!(in_c(home.path()).news().unwrap().unwrap(), "int f;");
+}
+
+#[test]
 fn drafts_in_cuda_travel_in_a_list_of_their_own_and_are_reset_with_the_rest() {
     let (home, away) = (tempdir().unwrap(), tempdir().unwrap());
     let (home, away) = (home.path(), away.path());

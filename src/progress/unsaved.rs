@@ -80,7 +80,7 @@ impl UnsavedDraft {
         // To load such a change would drop the only copy of this text.
         if let Some(backup) = self.draft.set_aside_news()? {
             notices.push(format!(
-                "The file changed while your kernel was unsaved. That version is now in {}",
+                "The file changed while your code was unsaved. That version is now in {}",
                 backup.display()
             ));
         }
@@ -91,7 +91,7 @@ impl UnsavedDraft {
         if !self.draft.holds(&self.text) && !self.draft.has_backup(&self.text) {
             let backup = self.draft.back_up(&self.text)?;
             notices.push(format!(
-                "Your kernel for {} has changed since a version of it went unsaved. That older \
+                "Your code for {} has changed since a version of it went unsaved. That older \
                  version is in {}",
                 self.draft.name(),
                 backup.display()
@@ -176,8 +176,7 @@ impl State {
         match &saved {
             Ok(()) if unsaved.is_backup() => {}
             Ok(()) => {
-                self.notices
-                    .push(format!("Your kernel for {} is now saved.", unsaved.draft.name()));
+                self.notices.push(format!("Your code for {} is now saved.", unsaved.draft.name()));
             }
             Err(error) => {
                 self.drafts.push(UnsavedDraft { why: format!("{error:#}"), ..unsaved.clone() });

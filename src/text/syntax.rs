@@ -75,9 +75,9 @@ const LANGUAGES: &[Syntax] = &[
         keywords: "__constant__ __device__ __forceinline__ __global__ __host__ __launch_bounds__ \
                    __restrict__ __shared__ alignas auto break case class const const_cast \
                    constexpr continue default delete do else enum extern false for goto if inline \
-                   namespace new nullptr operator private public reinterpret_cast return sizeof \
-                   static static_assert static_cast struct switch template this true typedef \
-                   typename union using volatile while",
+                   namespace new nullptr operator private public reinterpret_cast restrict return \
+                   sizeof static static_assert static_cast struct switch template this true \
+                   typedef typename union using volatile while",
         types: "blockDim blockIdx gridDim threadIdx warpSize bool char double float int long short \
                 signed unsigned void size_t ptrdiff_t int8_t int16_t int32_t int64_t uint8_t \
                 uint16_t uint32_t uint64_t half half2 __half __half2 dim3 char4 uchar4 int2 int3 \

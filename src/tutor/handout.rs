@@ -15,7 +15,8 @@ pub fn handout(lesson: &Lesson, with_answers: bool) -> String {
         format!("About {}. {}", counted(lesson.minutes, "minute"), lesson.objective),
     ];
     for (index, step) in lesson.steps.iter().enumerate() {
-        blocks.push(format!("## {}. {}", index + 1, literal_markdown(&step.title)));
+        let extra = if step.is_extra { " (extra)" } else { "" };
+        blocks.push(format!("## {}. {}{extra}", index + 1, literal_markdown(&step.title)));
         blocks.push(step.text.clone());
         let course = if lesson.file.is_some() { "--course FOLDER " } else { "" };
         let is_switched = step.other.is_some() && step.language == Language::Cuda;
@@ -107,7 +108,8 @@ fn answers(step: &Step) -> Vec<String> {
         ]),
         StepKind::Lab(_) => {}
         StepKind::Kernel(exercise) => {
-            answer.push(fenced(&exercise.solution, exercise.language.id()))
+            answer.push(fenced(&exercise.solution, exercise.language.id()));
+            answer.extend(exercise.afterword.clone());
         }
     }
     if !answer.is_empty() {

@@ -15,6 +15,8 @@ use crate::report::Values;
 const DRAFTS: &str = "hwtutor-playground";
 const KERNEL_TEXT: &str =
     "The `//!` lines in the kernel are its launch. Edit them as you do the code.";
+const FUNCTION_TEXT: &str =
+    "The `//!` lines say what the function is given. Edit them as you do the code.";
 const MOST_COMPARED: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,8 @@ pub enum PlaygroundItem {
     Lab(&'static Lab),
     /// A copy of the exercise at this step, or else a blank kernel.
     Kernel(Option<StepRef>),
+    /// The same, in C.
+    Function(Option<StepRef>),
 }
 
 pub struct PlaygroundEntry {
@@ -39,7 +43,8 @@ pub struct PlaygroundKernel {
 fn blank(language: Language) -> &'static str {
     match language {
         Language::Wgsl => include_str!("../../shaders/playground.wgsl"),
-        Language::Cuda | Language::C => include_str!("../../shaders/playground.cu"),
+        Language::Cuda => include_str!("../../shaders/playground.cu"),
+        Language::C => include_str!("../../shaders/playground.c"),
     }
 }
 
@@ -55,6 +60,8 @@ impl Tutor {
         let about =
             format!("Write your own {}, and run it on the simulator.", self.language().name());
         let mut entries = vec![entry(PlaygroundItem::Kernel(None), "A blank kernel", &about)];
+        let about = "Write your own C, and count its cache misses and wrong guesses.";
+        entries.push(entry(PlaygroundItem::Function(None), "A blank function", about));
         for lab in LABS.iter() {
             entries.push(entry(
                 PlaygroundItem::Lab(lab),
@@ -67,7 +74,11 @@ impl Tutor {
             let steps = it.steps.iter().enumerate();
             let exercises = steps.filter(|(_, step)| matches!(step.kind, StepKind::Kernel(_)));
             entries.extend(exercises.map(|(step, it)| {
-                entry(PlaygroundItem::Kernel(Some(StepRef { lesson, step })), &it.title, &about)
+                let at = Some(StepRef { lesson, step });
+                let is_in_c = it.language == Language::C;
+                let item =
+                    if is_in_c { PlaygroundItem::Function(at) } else { PlaygroundItem::Kernel(at) };
+                entry(item, &it.title, &about)
             }));
         }
         let filter = fold(filter);
@@ -84,6 +95,7 @@ impl Tutor {
     pub fn playground(&self, entry: &PlaygroundEntry) -> Result<Tutor> {
         let (text, kind) = match entry.item {
             PlaygroundItem::Kernel(_) => (KERNEL_TEXT, StepKind::Read),
+            PlaygroundItem::Function(_) => (FUNCTION_TEXT, StepKind::Read),
             PlaygroundItem::Lab(lab) => {
                 let mut given = Values::new();
                 if lab.takes_language() {
@@ -124,14 +136,19 @@ impl Tutor {
 
     /// The kernel in each language that it comes in, with the one to open first. A copy of an
     /// exercise has the first launch and the learner's work or the starter, never the solution.
-    pub fn playground_kernels(&self, copied: Option<StepRef>) -> Vec<PlaygroundKernel> {
+    pub fn playground_kernels(&self, item: PlaygroundItem) -> Vec<PlaygroundKernel> {
+        let (copied, languages) = match item {
+            PlaygroundItem::Kernel(copied) => (copied, &Language::FOR_GPU[..]),
+            PlaygroundItem::Function(copied) => (copied, &[Language::C][..]),
+            PlaygroundItem::Lab(_) => return Vec::new(),
+        };
         let (first, lesson, step) = match copied {
             Some(at) => (self.step(at).language, self.key(at).lesson, self.key(at).step),
             None => (self.language(), "playground".to_owned(), "blank".to_owned()),
         };
         let key = StepKey { course: DRAFTS.to_owned(), lesson, step };
         let mut kernels = Vec::new();
-        for language in Language::FOR_GPU {
+        for &language in languages {
             let Some(start) = self.playground_start(copied, language) else { continue };
             let draft = self.data_dir.as_deref().map(|dir| Draft::new(dir, &key, language));
             kernels.push(PlaygroundKernel { language, start, draft });
@@ -144,7 +161,7 @@ impl Tutor {
         let Some(at) = copied else { return Some(blank(language).to_owned()) };
         let (exercise, work) = (self.step(at).exercise_in(language)?, self.work_on(at, language));
         let code = work.as_deref().unwrap_or(&exercise.starter);
-        Some(format!("{}\n{code}", exercise.launches[0].to_comments()))
+        Some(format!("{}\n{code}", exercise.launches[0].to_comments(language)))
     }
 
     /// A tutor for one lesson of these steps, which stores nothing.
@@ -183,6 +200,7 @@ impl PlaygroundItem {
         match self {
             PlaygroundItem::Lab(_) => "lab",
             PlaygroundItem::Kernel(_) => "kernel",
+            PlaygroundItem::Function(_) => "code",
         }
     }
 }
@@ -198,8 +216,12 @@ mod tests {
         let tutor = tutor_in_both(None);
         for entry in tutor.playground_entries("") {
             tutor.playground(&entry).unwrap();
-            let PlaygroundItem::Kernel(Some(at)) = entry.item else { continue };
-            let kernels = tutor.playground_kernels(Some(at));
+            let (PlaygroundItem::Kernel(Some(at)) | PlaygroundItem::Function(Some(at))) =
+                entry.item
+            else {
+                continue;
+            };
+            let kernels = tutor.playground_kernels(entry.item);
             assert_eq!(
                 Vec::from_iter(kernels.iter().map(|it| it.language)),
                 tutor.step(at).languages()

@@ -37,8 +37,7 @@ impl Tutor {
     pub fn unsaved_work(&self) -> Vec<String> {
         let mut things = Vec::new();
         for unsaved in self.unsaved_drafts.all() {
-            let what =
-                if unsaved.is_backup() { "The backup of your kernel" } else { "Your kernel" };
+            let what = if unsaved.is_backup() { "The backup of your code" } else { "Your code" };
             things.push((format!("{what} for {} is", unsaved.draft.name()), unsaved.why));
         }
         if let Some(why) = self.journal.failure() {

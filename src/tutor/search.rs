@@ -68,9 +68,10 @@ impl Index {
     pub fn new(course: &Course) -> Index {
         let mut entries = Vec::new();
         for (lesson_index, lesson) in course.lessons.iter().enumerate() {
+            let first = lesson.steps.iter().position(|step| !step.is_extra);
             for (index, step) in lesson.steps.iter().enumerate() {
                 let (mut title, mut text) = (step.title.clone(), asked(step));
-                if index == 0 {
+                if Some(index) == first {
                     title = format!("{} {title}", lesson.title);
                     text = format!("{text} {}", prose(&lesson.objective));
                 }

@@ -42,26 +42,24 @@ impl Tutor {
         [self.totals(), self.measured(), self.predicted()].join("\n")
     }
 
-    fn every_step(&self) -> impl Iterator<Item = StepRef> {
-        let lessons = self.course.lessons.iter().enumerate();
-        lessons
-            .flat_map(|(lesson, it)| (0..it.steps.len()).map(move |step| StepRef { lesson, step }))
-    }
-
     fn lab_steps(&self) -> impl Iterator<Item = (StepRef, &LabStep)> {
-        self.every_step().filter_map(|at| match &self.step(at).kind {
+        self.course.all_steps().filter_map(|at| match &self.step(at).kind {
             StepKind::Lab(step) => Some((at, &**step)),
             _ => None,
         })
     }
 
     fn totals(&self) -> String {
-        let done: Vec<StepRef> = self.every_step().filter(|at| self.record(*at).done).collect();
+        let done: Vec<StepRef> =
+            self.course.all_steps().filter(|at| self.record(*at).done).collect();
         let is_kernel = |at: &&StepRef| matches!(self.step(**at).kind, StepKind::Kernel(_));
-        let first_answers: Vec<bool> =
-            self.every_step().filter_map(|at| Some(self.record(at).answers.first()?.1)).collect();
+        let first_answers: Vec<bool> = self
+            .course
+            .all_steps()
+            .filter_map(|at| Some(self.record(at).answers.first()?.1))
+            .collect();
         format!(
-            "Steps done: **{}**. Kernels passed: **{}**. Quizzes right first time: **{} of {}**.\n",
+            "Steps done: **{}**. Exercises passed: **{}**. Quizzes right first time: **{} of {}**.\n",
             done.len(),
             done.iter().filter(is_kernel).count(),
             first_answers.iter().filter(|right| **right).count(),

@@ -33,7 +33,7 @@ pub fn step_entry(tutor: &Tutor, at: StepRef, title_style: Style) -> Line {
     status_mark(status)
         .with(" ", Style::PLAIN)
         .with(&step.title, title_style)
-        .with(format!("  {extra}{}{remark}", step.kind.word()), Style::DIM)
+        .with(format!("  {extra}{}{remark}", step.kind.shown_word()), Style::DIM)
 }
 
 /// "25 min" or "3 h 10 min".

@@ -22,7 +22,7 @@ fn app_for(tutor: Tutor, glyphs: Glyphs) -> App {
 }
 
 fn every_step(course: &Course) -> Vec<StepRef> {
-    course.track("full").unwrap().steps.clone()
+    course.all_steps().collect()
 }
 
 /// The built-in course and the lesson in both languages, as a learner who chose CUDA has them.

@@ -7,7 +7,7 @@ use crate::tutor::Tutor;
 /// It stands in every header, and in plain mode's prompt.
 pub const MARK: &str = "NOT SAVED";
 pub const WHAT_HAPPENS_NEXT: &str =
-    "The tutor keeps trying. If it still cannot save when you quit, it prints any such kernel.";
+    "The tutor keeps trying. If it still cannot save when you quit, it prints any such code.";
 
 pub fn header_mark(tutor: &Tutor) -> Line {
     if !tutor.has_unsaved_work() {

@@ -31,7 +31,7 @@ impl Simulation {
         // The error's own advice names a flag of the command line.
         let mut refused = Simulation::refused(&Invalid::new(invalid.message, invalid.line), width);
         refused.account.extend(wrap(&"Start the file with lines such as these:".into(), width));
-        for line in needed.to_comments().lines() {
+        for line in needed.to_comments(source.language).lines() {
             refused.account.extend(wrap(&line.into(), width));
         }
         refused

@@ -25,6 +25,6 @@ pub mod presence;
 
 /// Every learner in a workshop is told this.
 pub const WHAT_THE_INSTRUCTOR_SEES: &str = "The instructor can see your name, the step you are on, \
-    your answers, predictions, results and errors, the hints you take and your kernel drafts.";
+    your answers, predictions, results and errors, the hints you take and your drafts of code.";
 #[cfg(unix)]
 pub mod server;

@@ -1,6 +1,6 @@
 //! Takes every built-in lesson through the real binary, with no adapter, by keys alone.
 
-use hwtutor::course::{LabStep, Lesson, Quiz, StepKind};
+use hwtutor::course::{LabStep, Lesson, Quiz, Step, StepKind};
 use hwtutor::grade::Exercise;
 use hwtutor::labs::Kind;
 use hwtutor::report::Values;
@@ -17,19 +17,23 @@ fn every_lesson_can_be_finished() {
 
 fn take(lesson: &Lesson) {
     let learner = Learner::new();
-    let mut session = learner.open(&["open", &lesson.id]);
-    for (index, step) in lesson.steps.iter().enumerate() {
-        let place = format!(" {}/{}", index + 1, lesson.steps.len());
+    for extra in lesson.steps.iter().filter(|step| step.is_extra) {
+        let mut session = learner.open(&["open", &format!("{}/{}", lesson.id, extra.id)]);
+        carry_out(&mut session, extra);
+        let place = format!("{}/{}", lesson.id, extra.id);
+        // The next step may take any letter as an answer, so no key is sure to quit.
+        session.wait_until(&place, |_| learner.done().contains(&place));
+        session.hang_up();
+        session.wait_for_exit();
+    }
+    let route: Vec<&Step> = lesson.steps.iter().filter(|step| !step.is_extra).collect();
+    let mut session = learner.open(&["open", &format!("{}/{}", lesson.id, route[0].id)]);
+    for (index, step) in route.iter().enumerate() {
+        let place = format!(" {}/{}", index + 1, route.len());
         session.wait_until(&place, |session| {
             session.screen().lines().next().unwrap().trim_end().ends_with(&place)
         });
-        match &step.kind {
-            StepKind::Read => {}
-            StepKind::Kernel(exercise) => solve(&mut session, exercise),
-            StepKind::Quiz(quiz) => answer(&mut session, quiz),
-            StepKind::Lab(lab) => experiment(&mut session, lab),
-        }
-        session.send("]");
+        carry_out(&mut session, step);
     }
     session.wait_for("End of");
     session.send("q");
@@ -37,6 +41,17 @@ fn take(lesson: &Lesson) {
     let all: Vec<String> =
         lesson.steps.iter().map(|step| format!("{}/{}", lesson.id, step.id)).collect();
     assert_eq!(learner.done(), all);
+}
+
+/// Does the step, and moves on from it.
+fn carry_out(session: &mut Session, step: &Step) {
+    match &step.kind {
+        StepKind::Read => {}
+        StepKind::Kernel(exercise) => solve(session, exercise),
+        StepKind::Quiz(quiz) => answer(session, quiz),
+        StepKind::Lab(lab) => experiment(session, lab),
+    }
+    session.send("]");
 }
 
 fn answer(session: &mut Session, quiz: &Quiz) {

@@ -12,6 +12,8 @@ use crate::course::{Course, id_from, title_from};
 use crate::text::Line;
 
 const LESSON: &str = include_str!("new_lesson.toml");
+const CPU_STEP: &str = include_str!("new_cpu_step.toml");
+const GPU_STEP: &str = include_str!("new_gpu_step.toml");
 const COURSE: &str = include_str!("new_course.toml");
 /// The files of a course folder that are not lessons.
 const RESERVED: &[&str] = &["course", "chips", "glossary"];
@@ -24,14 +26,21 @@ pub struct Arguments {
     /// Also write a course.toml, for parts and tracks
     #[arg(long)]
     with_course: bool,
+    /// What its exercise is for: a function in C, or a kernel in WGSL
+    #[arg(long, value_parser = ["cpu", "gpu"], default_value = "gpu")]
+    chip: String,
 }
 
-pub fn run(options: &Options, Arguments { path, with_course }: &Arguments) -> Result<Finding> {
+pub fn run(
+    options: &Options,
+    Arguments { path, with_course, chip }: &Arguments,
+) -> Result<Finding> {
     let (folder, id) = folder_and_id(path)?;
     let fill = |template: &str| {
         template.replace("LESSON_ID", &id).replace("LESSON_TITLE", &title_from(&id))
     };
-    let mut files = vec![(format!("{id}.toml"), fill(LESSON))];
+    let exercise = if chip == "cpu" { CPU_STEP } else { GPU_STEP };
+    let mut files = vec![(format!("{id}.toml"), format!("{}\n{exercise}", fill(LESSON)))];
     if *with_course {
         let course = course_id(folder)?;
         let text = fill(COURSE)

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::types::{list, merged, number, table, text};
 use crate::course::{budgets, cpu_step};
 use crate::grade::{Exercise, Verdict};
-use crate::kernel::Language;
+use crate::kernel::{Language, MOST_CORES};
 
 pub(super) fn keys(language: Language) -> Value {
     let edit =
@@ -146,7 +146,7 @@ fn cpu_settings() -> Value {
         "entry": text("The function to call; when left out, the one that no other calls"),
         "cores": {
             "description": "How many cores call it at once",
-            "type": "integer", "minimum": 1, "maximum": cpu_step::MOST_CORES,
+            "type": "integer", "minimum": 1, "maximum": MOST_CORES,
         },
     })
 }

@@ -32,7 +32,7 @@ impl App {
         self.bind_study(&mut keymap);
         keymap.bind_everywhere();
         if self.tutor.has_unsaved_work() {
-            keymap.explain(&Command::Quit, "quit, and print any kernel that is not saved");
+            keymap.explain(&Command::Quit, "quit, and print any code that is not saved");
         }
         keymap
     }

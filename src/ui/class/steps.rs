@@ -48,11 +48,8 @@ pub fn document(class: &Class, chosen: StepRef, room: Viewport) -> Document {
             class.learners[**who].at == Some(at)
                 && (class.state(**who) != State::Away || !class.source.is_live())
         };
-        let mut counts = Line::styled(format!("{:6}", step.kind.word()), Style::DIM).then(cell(
-            "Here",
-            roll.iter().filter(is_here).count(),
-            Style::HEADING,
-        ));
+        let mut counts = Line::styled(format!("{:6}", step.kind.shown_word()), Style::DIM)
+            .then(cell("Here", roll.iter().filter(is_here).count(), Style::HEADING));
         for (header, outcome) in OUTCOMES {
             let count = roll.iter().filter(|who| class.outcome(**who, at) == outcome).count();
             let style = if outcome == Outcome::Failing { Style::BAD.bold() } else { Style::PLAIN };

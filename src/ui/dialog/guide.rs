@@ -20,7 +20,8 @@ impl Guide {
     pub fn to(language: Language) -> Guide {
         let text = match language {
             Language::Wgsl => include_str!("wgsl.md"),
-            Language::Cuda | Language::C => include_str!("cuda.md"),
+            Language::Cuda => include_str!("cuda.md"),
+            Language::C => include_str!("c.md"),
         };
         Guide { text: text.into(), opener: Command::Syntax(language), scroll: Scroll::default() }
     }

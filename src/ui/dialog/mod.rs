@@ -50,7 +50,7 @@ impl Dialog {
             Dialog::Debugger(debugger) => debugger.bind(keymap, "close"),
             Dialog::ConfirmReset => {
                 keymap.show(Command::Yes, "reset");
-                keymap.show(Command::No, "keep my kernel");
+                keymap.show(Command::No, "keep my code");
             }
             Dialog::Prompt(prompt) => prompt.bind(keymap),
             Dialog::Form(form) => form.bind(keymap),
@@ -111,7 +111,7 @@ impl Dialog {
             return None;
         }
         let mut document = Document::new(area);
-        let question = "Go back to the starter? Your kernel will be kept in a backup file.";
+        let question = "Go back to the starter? Your code will be kept in a backup file.";
         document.literal(Line::styled("? ", Style::WARN), question, Style::STRONG);
         Some(document)
     }

@@ -133,7 +133,7 @@ impl Text {
         ensure!(
             new.len() <= range.len()
                 || self.content.len() - range.len() + new.len() <= MOST_SOURCE_BYTES,
-            "a kernel holds at most {} bytes, so nothing was added",
+            "the editor holds at most {} bytes, so nothing was added",
             format_count(MOST_SOURCE_BYTES as u64)
         );
         let (at, removed) = (range.start, self.content[range.clone()].to_owned());

@@ -179,7 +179,7 @@ impl Command {
             Command::Glossary => (&[Char('w'), Ctrl('w')], "look up a word in the glossary"),
             Command::Review => (&[Char('r')], "review the questions that you missed"),
             Command::OpenLesson => (&[Char('o')], "open this question in its lesson"),
-            Command::Playground => (&[Char('p')], "try any lab or kernel in the playground"),
+            Command::Playground => (&[Char('p')], "try any lab or code in the playground"),
             Command::StepBack => (&[Key::Left], "one step back"),
             Command::StepForward => (&[Key::Right], "one step forward"),
             Command::Play => (&[Char(' ')], "play or pause"),
@@ -189,7 +189,7 @@ impl Command {
             Command::First => (&[Char('g'), Key::Home], "go to the start"),
             Command::Last => (&[Char('G'), Key::End], "go to the end"),
             Command::GoTo => (&[Char(':')], "go to a step by number"),
-            Command::Check => (&[Char('r'), Ctrl('r')], "run the kernel and check it"),
+            Command::Check => (&[Char('r'), Ctrl('r')], "run the code and check it"),
             Command::Debug => {
                 (&[Char('d'), Ctrl('d')], "step through it, from where it goes wrong")
             }
@@ -199,7 +199,10 @@ impl Command {
             Command::Syntax(Language::Wgsl) => {
                 (&[Char('g'), Ctrl('g')], "show or close the guide to WGSL")
             }
-            Command::Syntax(Language::Cuda | Language::C) => {
+            Command::Syntax(Language::C) => {
+                (&[Char('g'), Ctrl('g')], "show or close the guide to C, beside Python")
+            }
+            Command::Syntax(Language::Cuda) => {
                 (&[Char('g'), Ctrl('g')], "show or close the guide to CUDA")
             }
             Command::Language => (&[Char('l'), Char('L')], "choose the course's kernel language"),
@@ -239,13 +242,13 @@ impl Command {
             Command::SelectAll => (&[Ctrl('a')], "select everything"),
             Command::Copy => (&[Ctrl('s')], "copy the selection"),
             Command::Cut => (&[Ctrl('x')], "cut the selection, or this line; lines add up"),
-            Command::Put => (&[Ctrl('v')], "paste what was cut or copied, in any kernel"),
+            Command::Put => (&[Ctrl('v')], "paste what was cut or copied, in any exercise"),
             Command::DeleteWordLeft => (&[Ctrl('b'), Key::AltBackspace], "delete the word before"),
             Command::DeleteWordRight => (&[Key::CtrlDelete], "delete the word after"),
             Command::Indent => (&[Key::Tab], "indent, here or in every selected line"),
             Command::Dedent => (&[Key::BackTab], "take an indent away"),
             Command::Comment => (&[Ctrl('/'), Ctrl('q')], "turn lines into comments, or back"),
-            Command::FindInCode => (&[Ctrl('f')], "find text in the kernel"),
+            Command::FindInCode => (&[Ctrl('f')], "find text in the code"),
             Command::FindNext => (&[Key::Enter, Key::Down, Ctrl('f')], "go to the next match"),
             Command::FindPrevious => (&[Key::Up], "go to the previous match"),
             Command::Reset => (&[Char('x')], "go back to the starter, keeping a backup"),

@@ -27,6 +27,7 @@ impl Binding {
             Command::Debug => &["debug"],
             Command::Syntax(Language::Wgsl) => &["wgsl", "guide"],
             Command::Syntax(Language::Cuda) => &["guide", "cuda"],
+            Command::Syntax(Language::C) => &["guide"],
             Command::TakeCuda => &["cuda"],
             Command::SwitchLanguage => &["switch"],
             Command::OtherSolution => &["other"],

@@ -75,7 +75,7 @@ impl Languages {
         if is_asking && !shown.has_keyboard() && !self.shows_question {
             return Some(short_question());
         }
-        let language = shown.language()?;
+        let language = shown.language().filter(|it| *it != Language::C)?;
         let mut tag = Line::styled(language.name(), Style::ACCENT);
         let Some(other) = self.twin.as_ref().and_then(|twin| twin.language()) else {
             return match lack(language, tutor) {
@@ -101,7 +101,7 @@ impl Languages {
 
     /// What plain mode says in place of the tag. Its listing of the kernel names the language.
     pub fn remark(&self, shown: &dyn Activity, tutor: &Tutor) -> Option<String> {
-        let language = shown.language().filter(|_| self.twin.is_none())?;
+        let language = shown.language().filter(|it| self.twin.is_none() && *it != Language::C)?;
         Some(format!("This is {}: {}.", language.name(), lack(language, tutor)?))
     }
 }

@@ -13,6 +13,7 @@ pub fn listing(source: &str, language: Option<Language>) -> Vec<Line> {
         |(text, number): (&str, usize)| format!("{number:>3}  {}", text.replace('\t', "    "));
     let rows = source.lines().zip(1..).map(row);
     let title = match language {
+        Some(Language::C) => "Your code, in C:".to_owned(),
         Some(language) => format!("Your kernel, in {}:", language.name()),
         None => "Your kernel:".to_owned(),
     };

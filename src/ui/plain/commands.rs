@@ -16,7 +16,7 @@ const ANYWHERE: [(&str, &str); 7] = [
     ("again", "print this page again"),
     ("lessons", "list the lessons and your progress"),
     ("steps", "list this lesson's steps, or with a number another's"),
-    ("open", "go to a lesson or a step, as in open 3, open 3.2 or open warps"),
+    ("open", "go to a lesson or a step, as in open 3, open 3.2 or open caches"),
     ("tracks", "list the routes through the course; track and a name follows one"),
     ("language", "describe the languages for kernels; language and a name chooses one"),
     ("chip", "list the GPUs that times can be simulated on; chip and a name chooses one"),
@@ -125,7 +125,8 @@ impl Session<'_> {
             ("track" | "tracks", _) => self.app.follow_track(rest)?,
             ("language", "") => self.transcript.say(&language::in_words(tutor.language())),
             ("language", _) => {
-                let language = Language::of_id(&rest.to_lowercase());
+                let language =
+                    Language::of_id(&rest.to_lowercase()).filter(|it| *it != Language::C);
                 self.app.choose_language(language.context("the languages are wgsl and cuda")?);
                 self.transcript.forget();
             }
@@ -176,7 +177,9 @@ impl Session<'_> {
         let own = |(word, meaning): &(&str, &str)| ((*word).to_owned(), (*meaning).to_owned());
         let keymap = self.app.keymap();
         let here = self.editing().iter().map(own).chain(keymap.explained());
-        let rows = here.chain(ANYWHERE.iter().map(own));
+        let is_in_c = self.app.kernel_language() == Some(Language::C);
+        let applies = |(word, _): &&(&str, &str)| !is_in_c || !["language", "chip"].contains(word);
+        let rows = here.chain(ANYWHERE.iter().filter(applies).map(own));
         let entry = |(word, meaning): (String, String)| {
             if word == meaning { word } else { format!("{word}: {meaning}") }
         };

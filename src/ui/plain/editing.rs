@@ -14,11 +14,11 @@ use crate::ui::keys::Command;
 const END_MARK: &str = ".";
 
 const EDITING: [(&str, &str); 5] = [
-    ("code", "list your kernel, with line numbers"),
+    ("code", "list your code, with line numbers"),
     ("change", "with a line or a range, as in change 5-7: type what replaces it"),
     ("insert", "with a line, as in insert 5: type what goes after it"),
-    ("type", "type or paste the whole kernel"),
-    ("load", "with a file's path: take the kernel from it"),
+    ("type", "type or paste the whole file"),
+    ("load", "with a file's path: take the code from it"),
 ];
 
 impl Session<'_> {
@@ -45,7 +45,7 @@ impl Session<'_> {
             }
             "type" => {
                 let typed = self.retype(&source, 0..source.lines().count())?;
-                ensure!(!typed.trim().is_empty(), "nothing was typed, so your kernel is as it was");
+                ensure!(!typed.trim().is_empty(), "nothing was typed, so your code is as it was");
                 typed
             }
             "load" => {
@@ -58,7 +58,7 @@ impl Session<'_> {
                 if let Some(other) = Language::of_file(Path::new(rest)).filter(|it| *it != language)
                 {
                     let (advice, own) = (self.way_to(other), language.name());
-                    bail!("that file is {}, and this kernel is in {own}. {advice}", other.name());
+                    bail!("that file is {}, and this code is in {own}. {advice}", other.name());
                 }
                 kernel::decode(kernel::read_bytes(Path::new(rest))?)?
             }
@@ -70,7 +70,7 @@ impl Session<'_> {
         self.send(Command::Rewrite(edited.clone()));
         if self.source() == edited {
             let lines = counted(edited.lines().count(), "line");
-            self.transcript.say(&format!("Your kernel now has {lines}; code lists it."));
+            self.transcript.say(&format!("Your file now has {lines}; code lists it."));
             self.send(Command::Check);
         }
         Ok(())
@@ -99,7 +99,7 @@ impl Session<'_> {
                 Typed::Line(_) if typed.len() > MOST_SOURCE_BYTES => {}
                 Typed::Line(line) => typed += &(line + "\n"),
                 Typed::End if !typed.is_empty() => break,
-                Typed::End | Typed::Interrupt => bail!("your kernel is as it was"),
+                Typed::End | Typed::Interrupt => bail!("your code is as it was"),
             }
         }
         kernel::decode(code::splice(source, rows, &typed))

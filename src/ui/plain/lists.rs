@@ -33,7 +33,7 @@ pub fn steps(tutor: &Tutor, index: usize) -> Vec<Line> {
             Status::Done => "done",
             Status::Updated => "done, and updated since",
         };
-        let (number, kind) = (format!("{}.{}", index + 1, place + 1), step.kind.word());
+        let (number, kind) = (format!("{}.{}", index + 1, place + 1), step.kind.shown_word());
         let status = if status == "to do" && tutor.passes_by(at) { "an extra" } else { status };
         lines.push(format!("{number:>6} {}: {kind}, {status}", step.title).into());
     }

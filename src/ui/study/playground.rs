@@ -70,9 +70,9 @@ impl Playground {
         let Some(offer) = self.finder.chosen() else { return Ok(()) };
         let (scratch, at) = (tutor.playground(offer)?, StepRef::default());
         let view = match offer.item {
-            PlaygroundItem::Kernel(copied) => {
-                let view = LessonView::sandbox(at, tutor.playground_kernels(copied), &scratch);
-                view.context("this step has no kernel to copy")?
+            PlaygroundItem::Kernel(_) | PlaygroundItem::Function(_) => {
+                let view = LessonView::sandbox(at, tutor.playground_kernels(offer.item), &scratch);
+                view.context("this step has no code to copy")?
             }
             PlaygroundItem::Lab(lab) => {
                 if let Some(place) =

@@ -21,14 +21,14 @@ const OTHER_COSTS: &[(&str, &str, &str)] = &[
 ];
 
 #[test]
-fn every_exercise_offers_cuda() {
+fn every_gpu_exercise_offers_cuda() {
     let course = Course::builtin().course;
     let (mut count, mut lacking) = (0, Vec::new());
-    for at in &course.tracks[0].steps {
-        let languages = course.step(*at).languages();
+    for at in course.all_steps().filter(|at| course.step(*at).language != Language::C) {
+        let languages = course.step(at).languages();
         count += usize::from(!languages.is_empty());
         if !languages.is_empty() && languages != Language::FOR_GPU {
-            lacking.push(course.full_id(*at));
+            lacking.push(course.full_id(at));
         }
     }
     assert_eq!((count, lacking), (46, Vec::new()));

@@ -66,9 +66,13 @@ impl Case<'_> {
         numbers(self.solution, self.start, name)
     }
 
-    /// A buffer's first scalar.
+    /// An argument, or else a buffer's first scalar.
+    pub fn number(&self, name: &str) -> f64 {
+        self.launch.args.get(name).map_or_else(|| self.input(name)[0], |value| value[0].as_f64())
+    }
+
     pub fn size(&self, name: &str) -> usize {
-        self.input(name)[0] as usize
+        self.number(name) as usize
     }
 }
 
@@ -130,6 +134,9 @@ fn every_solution_matches_plain_rust() {
 #[ignore = "needs an adapter"]
 fn every_solution_agrees_on_the_adapter() {
     check_each(|_, _, exercise| {
+        if exercise.is_for_cpu() {
+            return Vec::new();
+        }
         let (source, setup) = (exercise.solution.clone(), Setup::default());
         let request = Request::TryOnAdapter { exercise: exercise.clone().into(), source, setup };
         match run_to_end(Place::Worker, PROGRAM.into(), request, drop) {

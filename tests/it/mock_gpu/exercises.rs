@@ -18,6 +18,7 @@ fn timed_exercises() -> Vec<(String, Exercise)> {
         for step in lesson.steps {
             if let StepKind::Kernel(exercise) = step.kind
                 && !exercise.timing.is_empty()
+                && !exercise.is_for_cpu()
             {
                 timed.push((format!("{}/{}", lesson.id, step.id), *exercise));
             }

@@ -1,6 +1,6 @@
 //! Every step of the built-in course, through a pipe and with no adapter.
 
-use hwtutor::course::{LabStep, Lesson, Quiz, StepKind};
+use hwtutor::course::{LabStep, Lesson, Quiz, Step, StepKind};
 use hwtutor::tutor::shuffled_order;
 
 use super::converse;
@@ -20,19 +20,24 @@ fn every_step_can_be_finished_line_by_line() {
 }
 
 fn take(learner: &Learner, lesson: &Lesson) {
-    let mut input = String::new();
-    for step in &lesson.steps {
-        input += &match &step.kind {
-            StepKind::Read => "\n".to_owned(),
-            StepKind::Quiz(quiz) => format!("{}\n\n", answer(quiz)),
-            StepKind::Lab(lab) => experiment(lab) + "next\n",
-            StepKind::Kernel(exercise) => format!("type\n{}\n.\n\n", exercise.solution),
-        };
-    }
+    let (extras, route): (Vec<&Step>, Vec<&Step>) = lesson.steps.iter().partition(|it| it.is_extra);
+    let input: String = route.iter().copied().map(lines_for).collect();
     let output = converse(learner, &["open", &lesson.id], &input);
-    let count = lesson.steps.len();
+    let count = route.len();
     let (prose, ending) = (output.replace('\n', " "), format!(": {count} of {count} steps done."));
     assert!(prose.contains(&ending) && !prose.contains("not a command"), "{output}");
+    for extra in extras {
+        converse(learner, &["open", &format!("{}/{}", lesson.id, extra.id)], lines_for(extra));
+    }
+}
+
+fn lines_for(step: &Step) -> String {
+    match &step.kind {
+        StepKind::Read => "\n".to_owned(),
+        StepKind::Quiz(quiz) => format!("{}\n\n", answer(quiz)),
+        StepKind::Lab(lab) => experiment(lab) + "next\n",
+        StepKind::Kernel(exercise) => format!("type\n{}\n.\n\n", exercise.solution),
+    }
 }
 
 pub fn answer(quiz: &Quiz) -> String {

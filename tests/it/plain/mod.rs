@@ -29,7 +29,7 @@ fn listen(command: &mut Command, lines: impl AsRef<[u8]>) -> String {
     said
 }
 
-fn converse(learner: &Learner, arguments: &[&str], lines: impl AsRef<[u8]>) -> String {
+pub fn converse(learner: &Learner, arguments: &[&str], lines: impl AsRef<[u8]>) -> String {
     listen(learner.command(arguments).arg("--plain"), lines)
 }
 
@@ -38,7 +38,7 @@ fn at_sample(learner: &Learner, step: &str, lines: impl AsRef<[u8]>) -> String {
 }
 
 /// Each of `expected` comes after the one before it, however the lines were wrapped.
-fn assert_says(output: &str, expected: &[&str]) {
+pub fn assert_says(output: &str, expected: &[&str]) {
     let flowed = output.split_whitespace().collect::<Vec<&str>>().join(" ");
     let mut rest = flowed.as_str();
     for words in expected {
@@ -85,7 +85,7 @@ fn a_kernel_is_edited_by_lines_debugged_and_kept() {
     let learner = Learner::new();
     let lines = "change 99\nchange 7\nout[i] = a[i];\n.\ndebug\nright\nclose\ntype\n.\n";
     let output = at_sample(&learner, "double", lines);
-    assert_says(&output, &["7 // TODO", "from 1 to 8", "Wrong", "At step", "kernel is as it was"]);
+    assert_says(&output, &["7 // TODO", "from 1 to 8", "Wrong", "At step", "code is as it was"]);
     // The end of input closes a paste too.
     let output = at_sample(&learner, "double", format!("change 7\n.\ninsert 6\n{DOUBLING}"));
     assert_says(&output, &["7 out[i] = a[i];", "Pass", "is done", "One load and one store"]);

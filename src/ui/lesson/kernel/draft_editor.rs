@@ -83,7 +83,7 @@ impl DraftEditor {
     /// For a learner who has pressed a key to save.
     pub fn how_it_is_saved(&self) -> &'static str {
         match self.draft {
-            None => "There is no data folder to save this kernel in",
+            None => "There is no data folder to save this code in",
             Some(_) if self.is_unsaved() => "Drafts save themselves, but this one has failed to",
             Some(_) => "Drafts save themselves as you type",
         }
@@ -179,7 +179,7 @@ impl DraftEditor {
 }
 
 fn not_saved(why: &str) -> News {
-    News::Warning(format!("your kernel is only in memory: {why}. {WHAT_HAPPENS_NEXT}"))
+    News::Warning(format!("your code is only in memory: {why}. {WHAT_HAPPENS_NEXT}"))
 }
 
 fn lost_letters(draft: &Draft) -> Option<News> {

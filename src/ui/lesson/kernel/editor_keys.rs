@@ -1,8 +1,14 @@
 //! The editor pane's keys, in each of its states.
 
 use super::editor_pane::EditorPane;
+use crate::kernel::Language;
 use crate::ui::keys::{Command, Keymap, Typing};
 use crate::ui::motion::Motion;
+
+/// A lone "C" after a key would read as part of it.
+fn guide_label(language: Language) -> &'static str {
+    if language == Language::C { "guide" } else { language.name() }
+}
 
 impl EditorPane {
     pub fn typing(&self) -> Typing {
@@ -38,7 +44,7 @@ impl EditorPane {
         use Command::*;
         let language = self.language();
         if self.has_keyboard {
-            keymap.show(Syntax(language), language.name());
+            keymap.show(Syntax(language), guide_label(language));
             keymap.show(UndoInEditor, "undo");
         } else {
             keymap.bind([Syntax(language)]);

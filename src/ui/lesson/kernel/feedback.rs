@@ -30,7 +30,7 @@ impl KernelActivity {
         if self.checker.is_busy() {
             document.literal(Line::default(), "Checking…", Style::DIM);
         } else if let Some(failure) = &self.checker.failure {
-            let message = format!("{failure} Your kernel is as you left it; Ctrl-R tries again.");
+            let message = format!("{failure} Your code is as you left it; Ctrl-R tries again.");
             document.literal(Line::styled("✗ ", Style::BAD.bold()), &message, Style::PLAIN);
         } else if let Some(checked) = &self.checker.checked {
             let mut report = checked.report.clone();
@@ -144,6 +144,14 @@ impl KernelActivity {
             document.gap();
             document.markdown(explanation);
         }
+        if let Some(afterword) = &self.exercise.afterword
+            && self.is_settled(at, tutor)
+            && !self.checker.is_busy()
+            && !self.holds_back_the_rest(document)
+        {
+            document.gap();
+            document.markdown(afterword);
+        }
         if self.is_reading(Focus::Result) {
             document.focus_from(start);
         }
@@ -151,7 +159,7 @@ impl KernelActivity {
 
     pub(super) fn write_new_starter(&self, document: &mut Document) {
         let Some(old) = &self.pane.draft.old_starter else { return };
-        let offer = "The starter has changed since you began, as shown below. Your kernel is as you \
+        let offer = "The starter has changed since you began, as shown below. Your code is as you \
                      left it. Press x here to take the new starter and keep yours in a backup.";
         document.gap();
         document.literal(Line::styled("! ", Style::WARN), offer, Style::PLAIN);
@@ -163,7 +171,7 @@ impl KernelActivity {
         let lines = diff(self.pane.source(), &self.exercise.solution, document.area.width);
         document.gap();
         if lines.is_empty() {
-            document.literal(Line::default(), "Your kernel is the same as the answer.", Style::DIM);
+            document.literal(Line::default(), "Your code is the same as the answer.", Style::DIM);
         }
         document.extend(lines);
     }

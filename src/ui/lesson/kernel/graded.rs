@@ -77,7 +77,7 @@ impl KernelActivity {
     }
 
     /// Whether the natural next thing is to move on.
-    fn is_settled(&self, at: StepRef, tutor: &Tutor) -> bool {
+    pub(super) fn is_settled(&self, at: StepRef, tutor: &Tutor) -> bool {
         match self.checker.checked {
             Some(_) => self.grade().is_some_and(|grade| grade.verdict == Verdict::Pass),
             None => self.checker.failure.is_none() && tutor.status(at).is_done(),
@@ -96,7 +96,7 @@ impl KernelActivity {
     fn open_debugger(&mut self) -> Result<()> {
         let Some(grade) = self.checker.grade_of(self.pane.source()) else { return Ok(()) };
         let start = match (grade.verdict, &grade.mismatch, grade.flagged_lines.first()) {
-            (Verdict::Invalid, ..) => bail!("the debugger needs a kernel that can run"),
+            (Verdict::Invalid, ..) => bail!("the debugger needs code that can run"),
             (.., Some(line)) if matches!(grade.variation, Some(Variation::Undefined(_))) => {
                 Start::UndefinedUse(*line)
             }
@@ -323,7 +323,7 @@ impl Activity for KernelActivity {
 
     fn busy_message(&self) -> Option<&str> {
         match &self.checker.adapter_trial {
-            _ if self.checker.is_busy() => Some("Checking your kernel."),
+            _ if self.checker.is_busy() => Some("Checking your code."),
             _ if self.checker.modelling.is_busy() => Some("Simulating its time."),
             Some(AdapterTrial::Running(link)) => {
                 Some(link.waiting.as_deref().unwrap_or("Trying it on the adapter."))

@@ -93,21 +93,28 @@ impl KernelActivity {
             }
         }
 
-        if let Some(explanation) = step.and_then(|step| step.explanation.as_ref())
-            && has_passed
-            && lines.len() < rows
-        {
-            let mut document = Document::new(room);
-            document.markdown(explanation);
-            let explanation = without_gaps(document);
-            if lines.len() + explanation.len() < rows {
-                lines.push(Line::default());
-                lines.extend(explanation);
-            } else {
-                lines.push(Line::styled("Ctrl-O explains the answer.", Style::DIM));
-            }
+        if let Some(step) = step.filter(|_| has_passed && lines.len() < rows) {
+            lines.extend(self.closing_words(step, room, rows - lines.len()));
         }
         Panel { label, lines }
+    }
+
+    /// The explanation and the afterword, in up to `rows`. Whoever has passed needs the first less.
+    fn closing_words(&self, step: &Step, room: Viewport, rows: usize) -> Vec<Line> {
+        let [explanation, afterword] = [&step.explanation, &self.exercise.afterword].map(|text| {
+            let Some(text) = text else { return Vec::new() };
+            let mut document = Document::new(room);
+            document.markdown(text);
+            [vec![Line::default()], without_gaps(document)].concat()
+        });
+        let pointer = |words| vec![Line::styled(words, Style::DIM)];
+        if explanation.len() + afterword.len() <= rows {
+            [explanation, afterword].concat()
+        } else if afterword.len() < rows {
+            [afterword, pointer("Ctrl-O explains the answer.")].concat()
+        } else {
+            pointer("Ctrl-O has more to read.")
+        }
     }
 
     fn check_label(&self, room: Viewport) -> String {

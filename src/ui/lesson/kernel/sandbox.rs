@@ -131,7 +131,7 @@ impl Sandbox {
 
     fn open_debugger(&mut self) -> Result<()> {
         if self.simulation().is_some_and(|simulation| !simulation.has_run) {
-            bail!("the debugger needs a kernel that can run");
+            bail!("the debugger needs code that can run");
         }
         let launch = Launch::from_comments(self.pane.source(), self.pane.language())?;
         self.pane.open_debugger(&launch, Start::FirstFinding, None);
@@ -156,7 +156,7 @@ impl Sandbox {
         let SimulationState::Running(launch) = run else { return false };
         *run = match link.receive() {
             Some(Reply::Simulated(simulation)) => {
-                if simulation.can_be_modelled {
+                if simulation.can_be_modelled && self.pane.language() != Language::C {
                     self.modelling
                         .start(Source::new(self.pane.language(), &*source), *launch.clone());
                 }
@@ -245,7 +245,8 @@ impl Activity for Sandbox {
         document.gap();
         document.markdown(match self.pane.language() {
             Language::Wgsl => include_str!("launch_wgsl.md"),
-            Language::Cuda | Language::C => include_str!("launch_cuda.md"),
+            Language::Cuda => include_str!("launch_cuda.md"),
+            Language::C => include_str!("launch_c.md"),
         });
         let Some((run, source)) = &self.run else { return };
         document.gap();
@@ -299,7 +300,7 @@ impl Activity for Sandbox {
 
     fn busy_message(&self) -> Option<&str> {
         match &self.run {
-            Some((SimulationState::Running(_), _)) => Some("Running the kernel."),
+            Some((SimulationState::Running(_), _)) => Some("Running the code."),
             _ if self.modelling.is_busy() => Some("Simulating its time."),
             _ => None,
         }

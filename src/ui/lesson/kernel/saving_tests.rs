@@ -26,7 +26,7 @@ fn an_unsaved_draft_is_marked_everywhere_comes_back_and_is_saved_on_leaving() {
     for keys in [" mine", "~", "~", "?"] {
         assert!(is_marked(&press(&mut app, keys)), "after {keys}");
     }
-    assert!(press(&mut app, "").contains("Your kernel for sample/double is not saved"));
+    assert!(press(&mut app, "").contains("Your code for sample/double is not saved"));
     assert!(press(&mut app, "~pdouble a sample\n\n").contains("it. mine"), "the playground's copy");
     app.open(app.tutor.course.find("sample/double").unwrap());
     assert!(press(&mut app, "\n").contains("it. mine"));
