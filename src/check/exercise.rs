@@ -143,6 +143,8 @@ fn remedy(mutation: Mutation, language: Language) -> String {
         Mutation::CutLoop => {
             return "Add a launch that takes the loop round more often.".to_owned();
         }
+        Mutation::DropLoop => "Add a launch that needs this loop, such as one of an odd size.",
+        Mutation::SkipFirst => "Use data in which the first element matters.",
         Mutation::DropBarrier => "Remove the barrier, or add a launch that needs it.",
         Mutation::SwapIndices => "Add a launch that is not square, with random data.",
         Mutation::ShiftBound if language == Language::C => {
@@ -152,6 +154,9 @@ fn remedy(mutation: Mutation, language: Language) -> String {
         Mutation::SwapLogic => "Add a launch in which only one of the two tests holds.",
         Mutation::WriteZeros => "Use data whose results are not zero, and compare this buffer.",
         Mutation::Accumulate => "Start this buffer with something other than zeros.",
+        Mutation::SplitAtomic if language == Language::C => {
+            "Add a launch in which several cores want the same element."
+        }
         Mutation::SplitAtomic => "Add a launch in which many threads want the same element.",
     };
     format!("{remedy} If it is right too, list it in `alternatives`.")

@@ -27,7 +27,7 @@ pub fn decode(bytes: impl AsRef<[u8]>) -> Result<String> {
 pub fn decode_noting_damage(bytes: &[u8]) -> Result<(String, bool)> {
     ensure!(
         bytes.len() <= 2 * MOST_SOURCE_BYTES + 2,
-        "the file is larger than the {} that a kernel may have",
+        "the file is larger than the {} that a source may have",
         format_bytes(MOST_SOURCE_BYTES as f64)
     );
     Ok(decode_lossily(bytes))

@@ -47,7 +47,9 @@ fn is_python(line: &str) -> bool {
 }
 
 fn refusal(text: &str, line: Option<usize>, language: Option<Language>) -> Invalid {
-    let (what, advice) = if text.contains("__global__") {
+    let (what, advice) = if language == Some(Language::C) {
+        ("Python", "A function in C has types and braces: `float total(float* v, int n) { ... }`.")
+    } else if text.contains("__global__") {
         ("Python with CUDA C in a string", "Copy what is inside the string to a .cu file.")
     } else if text.contains("triton") {
         ("Triton (Python)", "A Triton program handles a whole block; write what one thread does.")
@@ -74,7 +76,7 @@ mod tests {
             ("import torch\ncode = '''\n__global__ void k() { }'''", 1, "CUDA C in a string"),
             ("def twice(x):\n    return x // 2", 1, "is Python,"),
         ] {
-            for language in Language::ALL {
+            for language in Language::FOR_GPU {
                 let invalid = Kernel::parse(&Source::new(language, text), []).unwrap_err();
                 assert!(invalid.line == Some(line) && invalid.message.contains(name), "{invalid}");
             }

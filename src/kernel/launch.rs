@@ -148,7 +148,8 @@ impl Launch {
             |name: &str| kernel.has_parameter(name) || inputs().any(|it| it.name == name);
         if let Some(name) = self.args.keys().find(|name| !is_taken(name)) {
             let advice = did_you_mean(name, inputs().map(|it| &*it.name));
-            let message = format!("the kernel has no parameter called `{name}`");
+            let message =
+                format!("the {} has no parameter called `{name}`", kernel.language().routine());
             return Err(Invalid::new(message, None).with_advice(Some(advice)));
         }
         for input in inputs().filter(|it| self.buffers.contains_key(&it.name)) {
@@ -167,16 +168,17 @@ impl Launch {
     }
 
     fn check_names(&self, kernel: &Kernel, dispatches: &[Dispatch]) -> Result<(), Invalid> {
+        let routine = kernel.language().routine();
         let mut named = self.buffers.keys().chain(&self.outputs);
         if let Some(name) = named.find(|name| kernel.binding(name).is_none()) {
             let declared = kernel.bindings.iter().map(|binding| &*binding.name);
             let unfilled: Vec<&str> =
                 declared.filter(|it| !self.buffers.contains_key(*it)).collect();
             let advice = match unfilled.is_empty() {
-                true => "Declare it in the kernel, or leave it out of the launch.".to_owned(),
+                true => format!("Declare it in the {routine}, or leave it out of the launch."),
                 false => did_you_mean(name, unfilled),
             };
-            let message = format!("the kernel declares no buffer called `{name}`");
+            let message = format!("the {routine} declares no buffer called `{name}`");
             return Err(Invalid::new(message, None).with_advice(Some(advice)));
         }
         for binding in &kernel.bindings {
@@ -184,7 +186,7 @@ impl Launch {
             let is_used = dispatches.iter().any(|dispatch| dispatch.uses(name));
             let is_given = self.buffers.contains_key(name) || binding.initial.is_some();
             if (is_used || self.outputs.contains(name)) && !is_given {
-                let message = format!("the kernel uses `{name}`, but no such buffer is given");
+                let message = format!("the {routine} uses `{name}`, but no such buffer is given");
                 return Err(Invalid::new(message, binding.line));
             }
         }

@@ -2,7 +2,8 @@
 
 use super::parse::FrontEnd;
 use super::{
-    Binding, BufferSpec, Invalid, Kernel, Launch, Limits, Scalar, Size, Source, c, with_big_stack,
+    Binding, BufferSpec, Invalid, Kernel, Language, Launch, Limits, Scalar, Size, Source, c,
+    with_big_stack,
 };
 
 /// A square of floats with this side is larger than most GPUs' L2.
@@ -49,7 +50,10 @@ impl Kernel {
         let mut needed = launch.clone();
         let buffers = match &self.front_end {
             FrontEnd::Cuda(unit) => {
-                let completion = with_big_stack(|| c::complete(unit, pass, &launch.args, limits))?;
+                let completion = with_big_stack(|| match unit.language() {
+                    Language::C => c::complete_call(unit, pass, launch),
+                    _ => c::complete(unit, pass, &launch.args, limits),
+                })?;
                 (needed.passes, needed.args) = (vec![completion.pass], completion.arguments);
                 completion.buffers
             }

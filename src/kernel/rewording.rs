@@ -30,6 +30,21 @@ const CUDA_WORDS: &[(&str, &str)] = &[
     ("dispatch", "launch"),
 ];
 
+const C_WORDS: &[(&str, &str)] = &[
+    ("workgroup", "core"),
+    ("storage buffer", "array"),
+    ("storage memory", "memory"),
+    ("an entry point", "a function"),
+    ("entry point", "function"),
+    ("an invocation", "a call"),
+    ("invocation", "call"),
+    ("dynamic dispatch", "dynamic dispatch"),
+    ("dispatching", "calling"),
+    ("dispatched", "called"),
+    ("dispatches", "calls"),
+    ("dispatch", "call"),
+];
+
 /// Every phrase above has one of these in it. Most text has none, and the whole course is reworded
 /// before the first frame.
 const STEMS: [&str; 6] = ["group", "storage", "shader", "entry", "invocation", "dispatch"];
@@ -43,11 +58,12 @@ impl Language {
         }
         let (mut reworded, mut copied) = (String::new(), 0);
         let mut code = None;
+        let words = if self == Language::C { C_WORDS } else { CUDA_WORDS };
         for start in word_starts(text) {
             if start < copied {
                 continue;
             }
-            let Some((length, new)) = replacement(&text[start..]) else { continue };
+            let Some((length, new)) = replacement(&text[start..], words) else { continue };
             let code: &Vec<Range<usize>> = code.get_or_insert_with(|| code_ranges(text));
             let next = code.partition_point(|range| range.end <= start);
             let is_code = code.get(next).is_some_and(|range| range.contains(&start));
@@ -82,9 +98,9 @@ fn word_starts(text: &str) -> impl Iterator<Item = usize> {
 }
 
 /// How much of the start of `text` to replace, and with what.
-fn replacement(text: &str) -> Option<(usize, String)> {
+fn replacement(text: &str, words: &[(&str, &str)]) -> Option<(usize, String)> {
     let opening = text.as_bytes().first_chunk::<2>()?.map(|byte| byte.to_ascii_lowercase());
-    for (old, new) in CUDA_WORDS {
+    for (old, new) in words {
         if !old.as_bytes().starts_with(&opening) {
             continue;
         }
@@ -166,7 +182,7 @@ mod tests {
 
     #[test]
     fn every_phrase_has_a_stem() {
-        assert!(CUDA_WORDS.iter().all(|(old, _)| has_a_stem(old)));
+        assert!(CUDA_WORDS.iter().chain(C_WORDS).all(|(old, _)| has_a_stem(old)));
     }
 
     #[test]
@@ -186,6 +202,11 @@ mod tests {
             assert_eq!(Language::Cuda.reword(wgsl), cuda);
             assert_eq!(Language::Wgsl.reword(wgsl), wgsl);
         }
+    }
+
+    #[test]
+    fn c_has_cores_and_calls() {
+        assert_eq!(Language::C.reword("Workgroup 0, next dispatch"), "Core 0, next call");
     }
 
     #[test]

@@ -22,6 +22,17 @@ pub struct Arguments {
     pub roofline: Option<String>,
 }
 
+impl Arguments {
+    pub fn check_that_they_suit_the_file(&self) -> anyhow::Result<()> {
+        match self.on {
+            Machine::Gpu => self.launch.refuse_c("--on gpu"),
+            Machine::Both => self.launch.refuse_c("--on both"),
+            _ if self.roofline.is_some() => self.launch.refuse_c("--roofline"),
+            _ => Ok(()),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Machine {
     /// The warp simulator, which checks for faults and counts costs

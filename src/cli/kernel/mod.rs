@@ -20,6 +20,7 @@ use crate::labs::chip_roof::ChipRoof;
 use crate::sim::warp;
 
 pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
+    arguments.check_that_they_suit_the_file()?;
     let given = &arguments.launch;
     let (launch, file) = (given.launch()?, given.file.display().to_string());
     let chip = chip_roof(options, arguments)?;

@@ -89,6 +89,17 @@ impl LaunchOptions {
         Ok(language)
     }
 
+    /// `what` is a command or an option that needs a GPU's kernel.
+    pub fn refuse_c(&self, what: &str) -> Result<()> {
+        ensure!(
+            Language::of_file(&self.file) != Some(Language::C),
+            "{what} is for a .wgsl or .cu file, and {} is C. `hwtutor kernel` counts its \
+             instructions and cache misses, and with --on cpu it really times it",
+            self.file.display()
+        );
+        Ok(())
+    }
+
     /// `instead` says what WGSL has in the option's place.
     pub fn not_for_wgsl(&self, option: &str, instead: &str) -> anyhow::Error {
         anyhow!(

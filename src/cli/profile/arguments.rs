@@ -8,7 +8,12 @@ use clap::Args;
 use crate::cli::launching::LaunchOptions;
 use crate::kernel::{Block, Language, parse_block, parse_extent};
 
+const FILE_HELP: &str =
+    "The source: CUDA C in a .cu file, and otherwise WGSL, or what --language says";
+
 #[derive(Args)]
+#[command(mut_arg("cores", |cores| cores.hide(true)))]
+#[command(mut_arg("file", |file| file.help(FILE_HELP)))]
 pub struct Arguments {
     #[command(flatten)]
     pub launch: LaunchOptions,

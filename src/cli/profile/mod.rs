@@ -25,6 +25,7 @@ const NO_GRID: &str = "This launch uses one SM. Give the size of its grid with -
 
 pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     let versions = arguments.versions(options.language)?;
+    versions.iter().try_for_each(|version| version.refuse_c("`hwtutor profile`"))?;
     let mut launches = versions.iter().map(LaunchOptions::launch).collect::<Result<Vec<_>>>()?;
     let (gpu, memory_bytes) = gpu(options, arguments)?;
     let refuse = |refusal: Refusal, launches: &[Launch], index| {

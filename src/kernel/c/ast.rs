@@ -147,13 +147,20 @@ pub enum ExpressionKind {
     Cast(TypeSyntax, Expression),
     /// `float(x)`, `dim3(1, 2)` or `float2{1, 2}`.
     Construct(TypeSyntax, Initialiser),
-    /// Each item has the member that it names, if it names one.
-    List(Vec<(Option<Name>, Expression)>),
+    /// Each item has the way to its place, if it names one.
+    List(Vec<(Vec<Designator>, Expression)>),
+    /// C's `(Point){1, 2}`, which is a variable with no name.
+    CompoundLiteral(TypeSyntax, Initialiser),
     SizeOf(TypeSyntax),
     AlignOf(TypeSyntax),
     Lambda(Box<Lambda>),
     /// What it is, as in "hwtutor does not run ...".
     Unsupported(&'static str),
+}
+
+pub enum Designator {
+    Member(Name),
+    Element(Expression),
 }
 
 pub struct Lambda {

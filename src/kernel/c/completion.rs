@@ -3,11 +3,13 @@
 use super::ast::Body;
 use super::entry::{chosen, compile, shape, unset_numbers};
 use super::launch_site::{self, LaunchSite};
-use super::signature::{Compiled, InputKind, Setting};
+use super::signature::{Compiled, Input, InputKind, Setting};
+use super::token::Token;
 use super::unit::Unit;
 use crate::kernel::program::ScalarType;
 use crate::kernel::{
-    Arguments, Block, BufferSpec, Limits, MOST_WORKGROUP_THREADS, Pass, Scalar, Size,
+    Arguments, Block, BufferSpec, Launch, Limits, MOST_WORKGROUP_THREADS, Pass, RETURN_BUFFER,
+    Scalar, Size,
 };
 
 /// What it takes to run a pass, given what the launch already has.
@@ -68,6 +70,48 @@ pub fn complete(unit: &Unit, pass: &Pass, given: &Arguments, limits: Limits) -> 
     Some(Completion { pass, arguments, buffers })
 }
 
+/// As `complete`, for C. A whole number is taken for the length of the arrays that are given, or
+/// for their side if they seem to be matrices.
+pub fn complete_call(unit: &Unit, pass: &Pass, launch: &Launch) -> Option<Completion> {
+    const USUAL_LENGTH: u64 = 64;
+    let mut pass = pass.clone();
+    if let (None, [first, _, ..]) = (&pass.entry, &unit.likely_entries()[..]) {
+        pass.entry = Some((*first).to_owned());
+    }
+    let name = chosen(unit, pass.entry.as_deref()).ok()?;
+    let setting = Setting { arguments: launch.args.clone(), ..Setting::default() };
+    let compiled = compile(unit, &name, [1; 3], &setting, 0).ok()?;
+    let is_length = |input: &&Input| matches!(&input.kind, InputKind::Number(layout) if layout.scalar_types().iter().all(is_length));
+    let lengths = Vec::from_iter(compiled.inputs.iter().filter(is_length).map(|it| &*it.name));
+    let is_a_side = |pair: &[Token]| {
+        pair.iter().any(|it| &*it.text == "*") && pair.iter().any(|it| lengths.contains(&&*it.text))
+    };
+    let is_square = unit.preprocessed.tokens.windows(2).any(is_a_side);
+    let given_elements = compiled.inputs.iter().filter_map(|input| {
+        let InputKind::Buffer(binding) = &input.kind else { return None };
+        let count = launch.buffers.get(&input.name)?.count();
+        Some(count / binding.layout.tail()?.scalars.max(1))
+    });
+    let length =
+        given_elements.max().map_or(USUAL_LENGTH, |it| if is_square { it.isqrt() } else { it });
+    let mut arguments = launch.args.clone();
+    for input in unset_numbers(&compiled.inputs, &launch.args) {
+        let InputKind::Number(layout) = &input.kind else { continue };
+        let value =
+            if lengths.contains(&&*input.name) { length.min(i32::MAX as u64) as i64 } else { 1 };
+        arguments.insert(input.name.clone(), vec![Scalar::Int(value); layout.scalars as usize]);
+    }
+    let values =
+        lengths.iter().filter_map(|name| Some(arguments.get(*name)?.first()?.as_f64() as u64));
+    let longest = values.max().unwrap_or(length).max(1);
+    let elements = if is_square { longest.saturating_mul(longest) } else { longest };
+    Some(Completion { pass, arguments, buffers: likely_buffers(&compiled, elements) })
+}
+
+fn is_length(ty: &ScalarType) -> bool {
+    !ty.is_float() && ty.bytes() >= 4
+}
+
 /// The block of a completed pass, and the grid of the file's own launch if that can be worked out.
 pub fn launch_shape(unit: &Unit, pass: &Pass) -> Option<([u32; 3], Option<[u32; 3]>)> {
     let entry = chosen(unit, pass.entry.as_deref()).ok()?;
@@ -120,7 +164,6 @@ fn likely_arguments(
     limits: Limits,
 ) -> (Arguments, u64) {
     let mut arguments = given.clone();
-    let is_length = |ty: &ScalarType| !ty.is_float() && ty.bytes() >= 4;
     let lengths = || {
         compiled.inputs.iter().filter(|it| matches!(&it.kind, InputKind::Number(layout) if layout.scalar_types().iter().all(is_length)))
     };
@@ -152,7 +195,7 @@ fn likely_arguments(
 
 fn likely_buffers(compiled: &Compiled, elements: u64) -> Vec<(String, BufferSpec)> {
     let mut buffers = Vec::new();
-    for input in &compiled.inputs {
+    for input in compiled.inputs.iter().filter(|it| it.name != RETURN_BUFFER) {
         let InputKind::Buffer(binding) = &input.kind else { continue };
         let Some(region) = compiled.program.regions.iter().find(|it| it.name == input.name) else {
             continue;

@@ -1,13 +1,16 @@
-//! The words that C++ keeps for itself, which in C are names like any other.
+//! The words of C++ and CUDA, which in C are either names like any other or a mistake.
 
-use super::token::{Kind, Origin, Token};
+use super::strangers;
+use super::token::{Checked, Kind, Origin, Token, fault};
 
 const OF_CPP: &str = "catch class const_cast delete dynamic_cast explicit friend mutable namespace \
     new noexcept operator private protected public reinterpret_cast static_cast template this throw \
-    try typename using virtual";
+    try typename using virtual __half __nv_bfloat16";
+const OF_CUDA: [&str; 6] =
+    ["__global__", "__device__", "__host__", "__shared__", "__constant__", "__launch_bounds__"];
 
 /// `text` is the main file's. The preprocessor has turned `and` and the like into their marks.
-pub fn free_for_c(tokens: &mut [Token], text: &str) {
+pub fn read_as_c(tokens: &mut [Token], text: &str) -> Checked {
     let has_words_for_marks = text.contains("<iso646.h>");
     for token in tokens {
         let written = text.get(token.span.range()).unwrap_or_default();
@@ -18,6 +21,10 @@ pub fn free_for_c(tokens: &mut [Token], text: &str) {
             (token.kind, token.text) = (Kind::Name, written.into());
         } else if token.kind == Kind::Word && OF_CPP.split(' ').any(|word| word == &*token.text) {
             token.kind = Kind::Name;
+        } else if OF_CUDA.contains(&&*token.text) {
+            let (message, advice) = strangers::belongs_in_cuda(&token.text);
+            return Err(fault(token.span, message).advise(advice));
         }
     }
+    Ok(())
 }

@@ -58,7 +58,8 @@ pub fn macros(language: Language) -> &'static Macros {
 fn is_in_sight(language: Language, header: usize, name: &str) -> bool {
     match (language, header) {
         (Language::C, THREADS) => name.starts_with("atomic") && !name.contains('_'),
-        (Language::C, _) => [CORE, MATH, CPU].contains(&header),
+        (Language::C, CORE) => !["memcpy", "memset"].contains(&name),
+        (Language::C, _) => [MATH, CPU].contains(&header),
         _ => header != CPU,
     }
 }

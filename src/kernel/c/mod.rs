@@ -24,7 +24,7 @@ mod tests;
 mod token;
 mod unit;
 
-pub(super) use completion::{complete, launch_shape};
+pub(super) use completion::{complete, complete_call, launch_shape};
 pub(super) use entry::{Entry, interface};
 pub use preprocessor::included_by;
 pub(super) use signature::{Input, InputKind};

@@ -24,7 +24,7 @@ impl Unit {
             preprocess(text, defines, headers, library::macros(*language)).map_err(refuse)?;
         let dialect = if *language == Language::C { Dialect::C } else { Dialect::Cuda };
         if dialect == Dialect::C {
-            keywords::free_for_c(&mut preprocessed.tokens, text);
+            keywords::read_as_c(&mut preprocessed.tokens, text).map_err(refuse)?;
         }
         let known = |name: &str| library::roles(*language, name);
         let parsed = parse(text, &preprocessed, &known, dialect).map_err(refuse)?;
@@ -82,6 +82,20 @@ impl Unit {
 
     pub(super) fn line_of(&self, span: Span) -> usize {
         self.line_starts.partition_point(|&at| at <= span.start as usize)
+    }
+
+    /// The blank space before it, if it starts a line of the main file.
+    pub(super) fn indent_of(&self, span: Span) -> Option<usize> {
+        let line_start = self.line_starts[self.line_of(span) - 1];
+        let before = self.source.text.get(line_start..span.start as usize)?;
+        let is_blank =
+            span.origin == Origin::Main && before.bytes().all(|it| it.is_ascii_whitespace());
+        is_blank.then(|| before.bytes().map(|it| if it == b'\t' { 4 } else { 1 }).sum())
+    }
+
+    /// The next in the main file that is not blank.
+    pub(super) fn letter_after(&self, span: Span) -> Option<char> {
+        self.source.text.get(span.end as usize..)?.trim_start().chars().next()
     }
 
     pub(super) fn last_line(&self) -> usize {

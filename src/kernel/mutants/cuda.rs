@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::serial::Doer;
 use super::slips::Edit;
+use crate::kernel::Language;
 use crate::kernel::token_tree::TokenTree;
 
 /// `source` with spaces for its comments, directives and quoted text. Every byte keeps its place.
@@ -41,13 +42,19 @@ fn length_up_to(text: &str, end: char) -> usize {
     text.len()
 }
 
-/// A `__global__` function, by the places of its tokens.
+/// A function, by the places of its tokens.
 struct Definition {
     start: usize,
     /// The `(` before its parameters, which follows its name.
     open: usize,
     /// With its braces.
     body: Range<usize>,
+}
+
+/// Those outside any braces.
+fn functions(code: &TokenTree) -> Vec<Definition> {
+    let names = code.all().filter(|&at| code.word(at + 1) == "(" && code.parent(at).is_none());
+    names.filter_map(|at| definition(code, at)).collect()
 }
 
 fn kernels(code: &TokenTree) -> Vec<Definition> {
@@ -67,9 +74,10 @@ fn parameter_name<'a>(code: &TokenTree<'a>, parameter: Range<usize>) -> &'a str 
     code.before(end.unwrap_or(parameter.end), 1)
 }
 
-pub fn writable_parameters<'a>(code: &TokenTree<'a>) -> Vec<&'a str> {
+pub fn writable_parameters<'a>(code: &TokenTree<'a>, language: Language) -> Vec<&'a str> {
     let mut names = Vec::new();
-    for parameter in kernels(code).iter().flat_map(|kernel| code.arguments(kernel.open)) {
+    let entries = if language == Language::C { functions(code) } else { kernels(code) };
+    for parameter in entries.iter().flat_map(|kernel| code.arguments(kernel.open)) {
         let pointer = parameter.clone().find(|&at| matches!(code.word(at), "*" | "["));
         if pointer.is_some_and(|at| code.find(parameter.start..at, "const").is_none()) {
             names.push(parameter_name(code, parameter));

@@ -1,6 +1,7 @@
 //! Small deliberate mistakes in a kernel. They are made in the text, so any source is safe to give,
 //! and some of the results do not compile.
 
+mod c;
 mod cuda;
 mod serial;
 mod slips;
@@ -21,6 +22,8 @@ pub enum Mutation {
     Accumulate,
     SplitAtomic,
     CutLoop,
+    DropLoop,
+    SkipFirst,
     OneThread,
     OneWorkgroup,
 }
@@ -58,7 +61,7 @@ pub fn mutants(source: &str, language: Language) -> Vec<Mutant> {
             let writable = code.all().filter(|&at| code.word(at) == "read_write");
             writable.map(|at| code.word(at + 2)).collect()
         }
-        Language::Cuda | Language::C => cuda::writable_parameters(code),
+        Language::Cuda | Language::C => cuda::writable_parameters(code, language),
     };
     let mut edits = Vec::new();
     for at in code.all() {
@@ -75,10 +78,15 @@ pub fn mutants(source: &str, language: Language) -> Vec<Mutant> {
             (Mutation::CutLoop, slips::cut_loop(code, at, language)),
         ];
         edits.extend(here.into_iter().filter(|(_, edit)| edit.is_some()));
+        if language == Language::C {
+            edits.push((Mutation::DropLoop, c::drop_loop(code, at)));
+            edits.push((Mutation::SkipFirst, c::skip_first(code, at)));
+        }
     }
     let leave_to = |doer| match language {
         Language::Wgsl => serial::leave_to(doer, code),
-        Language::Cuda | Language::C => cuda::leave_to(doer, code, source),
+        Language::Cuda => cuda::leave_to(doer, code, source),
+        Language::C => None,
     };
     edits.push((Mutation::OneThread, leave_to(Doer::Thread)));
     edits.push((Mutation::OneWorkgroup, leave_to(Doer::Workgroup)));
@@ -167,6 +175,22 @@ mod tests {
         assert!(changed.len() == 4 && changed[..2] == stores, "{changed:?}");
     }
 
+    #[test]
+    fn c_has_slips_in_its_loops_and_none_of_a_gpus() {
+        let function = "void f(const float* a, float* restrict o, P* p) {
+            for (int i = 0; i != 8; i++)
+            store4(o, p->v);
+            o[1] = a[1];\n}";
+        let expected = [
+            "for (int i = 0; 0; i++)",
+            "for (int i = 1; i != 8; i++)",
+            "store4(o, 0 * (p->v));",
+            "o[1] = 0 * (a[1]);",
+            "o[1] += a[1];",
+        ];
+        assert_eq!(changed_lines(function, Language::C), expected);
+    }
+
     proptest! {
         #![proptest_config(crate::seeded(500))]
 
@@ -174,7 +198,7 @@ mod tests {
         fn any_text_gives_mutants_that_differ_from_it(
             source in r"(read_write>|atomicAdd|storageBarrier|for\(|@compute |@workgroup_size\(|fn f\(|@builtin\(|__global__ void f\(|[#'\\ &:xé0.,;=<>*+()\[\]{}\n]){0,40}"
         ) {
-            for mutant in Language::FOR_GPU.into_iter().flat_map(|it| mutants(&source, it)) {
+            for mutant in Language::ALL.into_iter().flat_map(|it| mutants(&source, it)) {
                 prop_assert_ne!(mutant.applied_to(&source), source.clone());
                 prop_assert!(mutant.line_in(&source).0 <= source.lines().count());
             }

@@ -87,7 +87,7 @@ pub fn shift_bound(code: &TokenTree, at: usize) -> Edit {
 
 /// Multiplying by zero keeps the value's type, and the loads that a budget may count.
 pub fn write_zeros(code: &TokenTree, at: usize, outputs: &[&str]) -> Edit {
-    let value = if matches!(code.word(at), "atomicAdd" | "atomicStore" | "atomicExch") {
+    let value = if matches!(code.word(at), "atomicAdd" | "atomicStore" | "atomicExch" | "store4") {
         code.arguments(at + 1).get(1)?.clone()
     } else {
         let equals = store_at(code, at, outputs)?;
@@ -156,7 +156,7 @@ fn starts_statement(code: &TokenTree, at: usize) -> bool {
 }
 
 /// The `;` that ends the statement around a token.
-fn semicolon(code: &TokenTree, at: usize) -> Option<usize> {
+pub fn semicolon(code: &TokenTree, at: usize) -> Option<usize> {
     Some(code.statement(at).end).filter(|&end| code.word(end) == ";")
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::bytecode::{Action, Control, Instruction, Program, Registers};
 use super::limits::{MOST_GROUP_SCALARS, MOST_INSTRUCTIONS};
 use super::types::Barrier;
+use crate::kernel::language::Language;
 use crate::text::format_count;
 
 pub struct Builder {
@@ -41,8 +42,9 @@ pub trait Emit {
     fn grow(&mut self, operations: usize) -> Result<(), Self::Error> {
         self.builder().size += operations;
         if self.builder().size > MOST_INSTRUCTIONS {
+            let routine = self.builder().program.language.routine();
             return Err(self.refusal(format!(
-                "this kernel is too large to simulate: with every call written out in full it has \
+                "this {routine} is too large to simulate: with every call written out in full it has \
                  more than {} operations",
                 format_count(MOST_INSTRUCTIONS)
             )));
@@ -62,7 +64,13 @@ pub trait Emit {
     /// Fresh registers, which start at zero.
     fn allocate(&mut self, count: usize) -> Result<Registers, Self::Error> {
         let (first, most) = (self.builder().program.initial.len(), self.builder().most_registers);
-        if count > most - first {
+        if count > most - first && self.builder().program.language == Language::C {
+            return Err(self.refusal(format!(
+                "this function needs too much memory of its own: the simulator allows {} scalars, \
+                 in variables and intermediate values together",
+                format_count(most)
+            )));
+        } else if count > most - first {
             return Err(self.refusal(format!(
                 "each thread needs too much memory of its own: at this workgroup size the \
                  simulator allows {} scalars, in variables and intermediate values together",

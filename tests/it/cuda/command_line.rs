@@ -44,7 +44,7 @@ fn arguments_and_macros_are_taken_as_people_type_them() {
 
 #[test]
 fn an_option_for_the_other_language_is_refused_with_what_to_use() {
-    let learner = with_files(&[("k.cu", FILL), ("k.wgsl", WGSL), ("k.cpp", FILL), ("k.c", FILL)]);
+    let learner = with_files(&[("k.cu", FILL), ("k.wgsl", WGSL), ("k.cpp", FILL)]);
     for (words, advice) in [
         ("k.cu --override N=1", "--define"),
         ("k.wgsl --block 64", "@workgroup_size"),

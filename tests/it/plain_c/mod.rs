@@ -1,6 +1,9 @@
 //! Files of plain C: what they may hold, and what a mistake in one is told.
 
+mod command_line;
 mod dialect;
+mod language;
+mod mistakes;
 mod shape_of_code;
 
 use hwtutor::kernel::{Invalid, Kernel, Language, Launch, Prepared, Source};

@@ -250,8 +250,14 @@ impl Lowering<'_> {
                 self.note_write(object)
             }
             Transfer::Atomic { .. } => Err(self
-                .refusal("an atomic works only on global or shared memory".into())
-                .advise("This is the thread's own variable, so plain arithmetic is safe.")),
+                .refusal(format!(
+                    "an atomic works only on {}",
+                    self.in_words("memory that cores share", "global or shared memory")
+                ))
+                .advise(format!(
+                    "This is the {}'s own variable, so plain arithmetic is safe.",
+                    self.in_words("core", "thread")
+                ))),
         }
     }
 }

@@ -28,7 +28,14 @@ impl<'a> Lowering<'a> {
     pub(super) fn unknown_name(&self, path: &Path) -> Box<Fault> {
         let name = &path.last().name;
         let whole = Vec::from_iter(path.parts.iter().map(|part| &*part.name)).join("::");
-        if let Some((message, advice)) = strangers::explain(&whole) {
+        // Unless it is called, such a name is a variable that was not declared.
+        let is_a_variable = ["sum", "len", "range", "time", "free", "random"].contains(&&*whole)
+            && self.unit.letter_after(path.span) != Some('(');
+        let stranger = match self.is_c() {
+            true => strangers::explain_in_c(&whole).filter(|_| !is_a_variable),
+            false => strangers::explain(&whole),
+        };
+        if let Some((message, advice)) = stranger {
             return fault(path.span, message).advise(advice);
         }
         let mut around = self.scope.outwards().filter_map(|scope| scope.record);
@@ -43,6 +50,12 @@ impl<'a> Lowering<'a> {
         }
         if let Some(cause) = unreadable.or_else(|| self.unit.unreadable(name)) {
             return cause;
+        }
+        for tagged in ["struct", "union", "enum"].map(|keyword| format!("{keyword} {name}")) {
+            if self.unit.named(&tagged).next().is_some() {
+                return error
+                    .advise(format!("Write `{tagged}`, or give it this name with `typedef`."));
+            }
         }
         if let Some(elsewhere) = self
             .unit
@@ -68,6 +81,8 @@ impl<'a> Lowering<'a> {
             .map(|it| &**it)
             .chain(self.unit.preprocessed.macros.names())
             .chain(strangers::KEYWORDS);
+        let is_of_cuda = |it: &str| it.starts_with("__") || it.starts_with("CUDA");
+        let known = known.filter(|it| !self.is_c() || !is_of_cuda(it));
         let known: Vec<&str> = known.filter(|it| !it.is_empty() && !it.contains(' ')).collect();
         let other_case = known.iter().copied().find(|it| it.eq_ignore_ascii_case(name));
         let is_near = |guess: &&str| {
@@ -78,6 +93,16 @@ impl<'a> Lowering<'a> {
             (Some(guess), _) if guess != &**name => format!("Did you mean `{guess}`?"),
             (_, Some(header)) => {
                 format!("It may be in `{header}`, which was not found beside the file.")
+            }
+            _ if self.is_c() && name.contains(' ') => "Define it above its use.".to_owned(),
+            _ if self.is_c() && self.unit.letter_after(path.span) == Some('(') => {
+                "Define the function above its use.".to_owned()
+            }
+            _ if self.is_c() && self.unit.letter_after(path.span) == Some('=') => {
+                format!("Give it a type where it is first set, as in `int {name} = 0;`.")
+            }
+            _ if !name.chars().any(char::is_lowercase) && name.len() > 1 && self.is_c() => {
+                format!("Give it a value above its use, as in `#define {name} 16`.")
             }
             _ if !name.chars().any(char::is_lowercase) && name.len() > 1 => {
                 format!("Give it a value above its use, as in `constexpr int {name} = 16;`.")
@@ -104,7 +129,7 @@ impl<'a> Lowering<'a> {
         } else {
             format!("`{}`", declaration.name)
         };
-        if matches!(function.body, Body::Absent) && function.specifiers.is_device {
+        if matches!(function.body, Body::Absent) && (function.specifiers.is_device || self.is_c()) {
             let error =
                 fault(span, format!("{name} is declared, but its body is not in this file"));
             return self
@@ -124,10 +149,22 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn needs_a_constant(&self, expression: &Expression, what: &str) -> Box<Fault> {
         let message = format!(
-            "{what} must be a constant, and {} is not known until the kernel runs",
-            self.quoted(expression.span, "this")
+            "{what} must be a constant, and {} is not known until the {} runs",
+            self.quoted(expression.span, "this"),
+            self.routine()
         );
-        fault(expression.span, message).advise("Use a number, a `constexpr` or a `#define`.")
+        let advice = self.in_words(
+            "Use a number or a `#define`.",
+            "Use a number, a `constexpr` or a `#define`.",
+        );
+        fault(expression.span, message).advise(advice)
+    }
+
+    pub(super) fn in_array_length(&self, error: Box<Fault>) -> Box<Fault> {
+        match self.is_c() && error.complaint.message.contains("must be a constant") {
+            true => error.advise("Give it a fixed length that is large enough, such as 1024, or take an array as a parameter."),
+            false => error,
+        }
     }
 
     pub(super) fn in_shared_length(&self, error: Box<Fault>, name: &str) -> Box<Fault> {
@@ -144,8 +181,14 @@ impl<'a> Lowering<'a> {
             return fault(span, format!("{subject} gives no value, and a `{want}` is needed"));
         }
         if matches!((&from.kind, &to.kind), (Kind::Callable(_), Kind::Callable(_))) {
-            return fault(span, "hwtutor does not choose between functions while a kernel runs")
-                .advise("Call each in its own arm of an `if`.");
+            return fault(
+                span,
+                format!(
+                    "hwtutor does not choose between functions while {} runs",
+                    self.in_words("the code", "a kernel")
+                ),
+            )
+            .advise("Call each in its own arm of an `if`.");
         }
         let error = fault(span, format!("{subject} is `{have}`, where `{want}` is needed"));
         match self.cure(&from.decayed(), to) {
@@ -162,6 +205,11 @@ impl<'a> Lowering<'a> {
             (Kind::Pointer(have), Kind::Pointer(_)) if matches!(have.kind, Kind::Array(..)) => {
                 "This array has two dimensions. Give a row, as in `tile[y]`, or `&tile[0][0]` for all of it.".into()
             }
+            (Kind::Pointer(_), Kind::Pointer(_)) if self.is_c() => format!("To read the same bytes as another type, cast it with `({})`.", self.spell(to)),
+            (Kind::Pointer(_), Kind::Record(_)) if self.vector_scalar(to).is_some() => "Read four elements with `load4(&a[i])`.".into(),
+            (Kind::Scalar(_), _) if self.vector_scalar(to).is_some() => "`splat4(x)` makes four of one number, and `load4(&a[i])` reads four elements.".into(),
+            (_, Kind::Scalar(_)) if self.vector_scalar(from).is_some() => "Add its parts with `sum4(v)`, take one with `.x`, or write all four with `store4(&a[i], v)`.".into(),
+            _ if self.vector_scalar(from).is_some() && self.vector_scalar(to).is_some() => "A vector has the type of its parts: `splat4(0.0f)` is a `float4`, and `splat4(0)` an `int4`.".into(),
             (Kind::Pointer(_), Kind::Pointer(_)) => format!("To read the same bytes as another type, write `reinterpret_cast<{}>(...)`.", self.spell(to)),
             (Kind::Pointer(have), _) if matches!(have.kind, Kind::Array(..)) => "It needs an index for each dimension, as in `tile[y][x]`.".into(),
             (Kind::Pointer(_), _) => "It is an array or a pointer. Take one element, as in `a[i]`.".into(),
@@ -207,6 +255,9 @@ impl<'a> Lowering<'a> {
         let error = fault(self.span, format!("no {subject} takes {}", self.spell_all(arguments)));
         let first = arguments.first().map(|it| it.operand.ty().decayed());
         match first.as_ref().map(Type::pointee) {
+            Some(None) if ["load4", "store4"].contains(&name) => error.advise("It takes the address of the first element, as in `&a[i]`."),
+            Some(Some(target)) if name == "store4" && target.is_const => error.advise("It writes, so its pointer cannot be to `const`."),
+            Some(Some(_)) if ["load4", "store4"].contains(&name) => error.advise("A `float*` goes with a `float4`, and an `int*` with an `int4`."),
             Some(None) if name.starts_with("atomic") => error.advise(format!("An atomic takes an address, as in `{name}(&a[i], 1)`.")),
             Some(Some(target)) if name.starts_with("atomic") && target.is_const => error.advise("An atomic writes, so its pointer cannot be to `const`."),
             Some(Some(target)) if name.starts_with("atomic") && !target.is_integer() => {
@@ -233,6 +284,7 @@ impl<'a> Lowering<'a> {
             |ty: &&Type| ty.record().is_some_and(|it| self.records[it].scope.is_library);
         match operator {
             _ if types.iter().any(|ty| ["uint3", "dim3"].contains(&&*self.spell(ty))) => error.advise("It has three parts. Take one, such as `.x`."),
+            _ if self.is_c() && types.iter().any(is_built_in) => error.advise("A `float4` has `+`, `-`, `*` and `/`, with a number or another `float4`. An `int4` has those of an `int`. Neither compares."),
             _ if types.iter().any(is_built_in) => error.advise("CUDA's vector types have no arithmetic. Work on `.x`, `.y` and the rest one by one, or define the operator."),
             _ if types.iter().any(|ty| ty.pointee().is_some()) => error.advise("One side is an array or a pointer. Take one element, as in `a[i]`."),
             BinaryOperator::Modulo if has_a_float => error.advise("For floats, use `fmodf(x, y)`."),
@@ -311,6 +363,9 @@ impl<'a> Lowering<'a> {
             Some(target) if target.record().is_some() => {
                 error.advise(format!("It is a pointer. Write `->{name}`, or `[i].{name}`."))
             }
+            Some(_) if self.is_c() && &**name == "append" => {
+                error.advise("An array cannot grow. Keep a count, and write `out[count++] = x;`.")
+            }
             Some(_) if ["size", "length", "len"].contains(&&**name) => error.advise(
                 "A pointer does not know its length. Take that as a parameter, such as `int n`.",
             ),
@@ -359,6 +414,16 @@ impl<'a> Lowering<'a> {
             )
             .advise("Set one element at a time, with an index for each dimension.");
         }
+        if let Root::Object(object) = place.root
+            && self.is_c()
+            && self.tables.fixed_pointers.contains(&object)
+        {
+            let message = format!(
+                "hwtutor cannot change {subject}, which outlives a call and holds a pointer"
+            );
+            return fault(target.span, message)
+                .advise("Keep an index there, or make it a local variable.");
+        }
         let error = fault(target.span, format!("{subject} is `const`, so it cannot be changed"));
         match place.root {
             Root::Object(object) if self.objects[object].span.origin == Origin::Library => error.advise("Copy it into a variable of your own."),
@@ -369,6 +434,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn wrong_return(&mut self, result: &Type, span: Span) -> Box<Fault> {
         match (&result.kind, self.calls.len()) {
+            (Kind::Void, _) if self.is_c() => {
+                fault(span, "this function is `void`, so it returns no value")
+                    .advise("To return one, put its type in the place of `void`.")
+            }
             (Kind::Void, 1) => fault(span, "a kernel returns nothing")
                 .advise("Write the result through a pointer, as in `out[i] = x;`."),
             (Kind::Void, _) => fault(span, "this function is `void`, so it returns no value"),

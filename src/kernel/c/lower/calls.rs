@@ -172,6 +172,12 @@ impl<'a> Lowering<'a> {
             let name = &declaration.name;
             self.warn(span, |line| format!("Line {line} calls `{name}`, which nvcc refuses for today's GPUs. Use `{name}_sync`, with a mask."));
         }
+        let takes_a_float =
+            instance.parameters.first().and_then(Type::scalar).is_some_and(|it| it.is_float());
+        if self.is_c() && is_library && &*declaration.name == "abs" && takes_a_float {
+            return Err(fault(span, "C's `abs` is for whole numbers, and would drop the fraction")
+                .advise("Use `fabsf` for a `float`, and `fabs` for a `double`."));
+        }
         let is_foldable = (is_library || function.specifiers.is_constexpr)
             && self.mode == Mode::Emitting
             && arguments.iter().all(|it| self.is_constant(it))

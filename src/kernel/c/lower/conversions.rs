@@ -110,6 +110,9 @@ impl<'a> Lowering<'a> {
                     _ => Rank::Conversion,
                 })
             }
+            (Kind::Scalar(_) | Kind::Enum(..), Kind::Enum(..)) if self.is_c() => {
+                Some(Rank::Conversion)
+            }
             (Kind::Pointer(_), Kind::Scalar(ScalarType::Bool)) => Some(Rank::PointerToBool),
             (Kind::Null, Kind::Pointer(_)) => Some(Rank::Conversion),
             (Kind::Scalar(_), Kind::Pointer(_)) if is_zero => Some(Rank::Conversion),
@@ -117,7 +120,9 @@ impl<'a> Lowering<'a> {
                 if from.plain() == to.plain() {
                     return Ok(Some(Rank::AddsConst));
                 }
-                (to.kind == Kind::Void || self.is_derived(from, to)?).then_some(Rank::Conversion)
+                let is_from_void = self.is_c() && from.kind == Kind::Void;
+                (is_from_void || to.kind == Kind::Void || self.is_derived(from, to)?)
+                    .then_some(Rank::Conversion)
             }
             _ => self.is_derived(from, to)?.then_some(Rank::Conversion),
         })

@@ -74,6 +74,7 @@ impl<'a> Lowering<'a> {
                 return self.two_sided(*operator, left, right, span);
             }
             ExpressionKind::Comma(first, second) => {
+                self.warn_of_a_tuple(first);
                 return self.operand(first).and_then(|_| self.operand(second));
             }
             ExpressionKind::Conditional(test, then, otherwise) => {
@@ -94,16 +95,21 @@ impl<'a> Lowering<'a> {
                 let mut list = Vec::new();
                 let last_effect =
                     items.iter().rposition(|it| it.1.may_have_an_effect()).unwrap_or(0);
-                for (index, (member, item)) in items.iter().enumerate() {
+                for (index, (designators, item)) in items.iter().enumerate() {
                     let argument = self.argument(item)?;
                     let argument = if index < last_effect {
                         self.settled(argument).and_then(|it| self.guarded(it))?
                     } else {
                         argument
                     };
-                    list.push((member.clone(), argument));
+                    list.push((self.designation(designators)?, argument));
                 }
                 return Ok(Operand::List(list));
+            }
+            ExpressionKind::CompoundLiteral(ty, list) => {
+                let ty = self.type_of(ty)?;
+                let value = self.initial_value(&ty, list)?;
+                return self.variable(&"".into(), span, value, ty.is_const).map(Operand::Place);
             }
             ExpressionKind::SizeOf(ty) | ExpressionKind::AlignOf(ty) => {
                 let ty = self.type_of(ty)?.without_reference().clone();
@@ -184,6 +190,7 @@ impl<'a> Lowering<'a> {
             return self.this(span).map(Operand::Place);
         }
         let argument = self.argument(pointer)?;
+        self.refuse_power(&argument.operand.ty(), span)?;
         if let Some(result) = self.overloaded("*", std::slice::from_ref(&argument), span)? {
             return Ok(result);
         }
@@ -221,6 +228,7 @@ impl<'a> Lowering<'a> {
         right: &'a Expression,
         span: Span,
     ) -> Checked<Operand> {
+        self.warn_of_a_chain(operator, left);
         let left = self.argument(left).and_then(|it| self.settled(it))?;
         let pair = [left, self.argument(right)?];
         if let Some(result) = self.overloaded(mark_of(operator), &pair, span)? {
@@ -244,6 +252,7 @@ impl<'a> Lowering<'a> {
             });
         }
         let pair = [self.argument(base)?, self.argument(index)?];
+        self.refuse_index_from_the_end((base, &pair[0].operand.ty()), index)?;
         if pair[0].operand.ty().record().is_some()
             && let Some(result) = self.overloaded("[]", &pair, span)?
         {

@@ -11,7 +11,7 @@ use crate::kernel::c::token::{Checked, Fault, fault};
 impl<'a> Lowering<'a> {
     pub(super) fn not_constant(&mut self) -> Box<Fault> {
         self.is_not_constant = true;
-        fault(self.span, "this is not known until the kernel runs")
+        fault(self.span, format!("this is not known until the {} runs", self.routine()))
     }
 
     /// Does `work` in another mode, and takes back any code that it made.

@@ -173,6 +173,9 @@ impl<'a> Lowering<'a> {
                 Some(value) => value,
                 None => self.input(name, *span, &ty, true)?,
             };
+            if !ty.is_const {
+                self.tables.fixed_pointers.push(self.objects.len());
+            }
             return self.variable(name, *span, value, true);
         }
         match start {

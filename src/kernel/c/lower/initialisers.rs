@@ -14,9 +14,9 @@ use crate::kernel::c::token::{Checked, Name, Span, fault};
 use crate::kernel::program::{JUNK, ScalarType, Selector};
 use crate::text::{format_bytes, format_count};
 
-type Items = VecDeque<(Option<Name>, Argument)>;
+pub(super) type Items = VecDeque<(Option<Name>, Argument)>;
 /// Values, each with its offset in the whole.
-type Parts = Vec<(u32, Value)>;
+pub(super) type Parts = Vec<(u32, Value)>;
 
 impl<'a> Lowering<'a> {
     /// Its type is `ty` with any `auto` or missing length settled.
@@ -89,6 +89,11 @@ impl<'a> Lowering<'a> {
         let (mut items, mut parts, mut ty) = (Items::from(items), Parts::new(), ty.plain());
         if is_copy || !self.is_aggregate(&ty)? {
             self.add_part(&ty, 0, &mut items, &mut parts, span)?;
+        } else if self.is_c() && items.iter().any(|it| it.0.is_some()) {
+            let length = self.add_designated(&ty, &mut items, &mut parts)?;
+            if let Kind::Array(element, None) = ty.kind.clone() {
+                ty = Kind::Array(element, Some(length)).into();
+            }
         } else if let Kind::Array(element, None) = ty.kind.clone() {
             let length = self.add_elements(&element, None, 0, &mut items, &mut parts, span)?;
             ty = Kind::Array(element, Some(length.max(1))).into();
@@ -113,7 +118,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Takes what it needs of `items`, since inner braces may be left out.
-    fn add_part(
+    pub(super) fn add_part(
         &mut self,
         ty: &Type,
         offset: u32,
@@ -249,7 +254,10 @@ impl<'a> Lowering<'a> {
             self.visible(span),
             format!("this value needs {bytes} bytes, and the limit is {most}"),
         );
-        Err(error.advise("Keep a large array in global memory, and pass a pointer to it."))
+        Err(error.advise(self.in_words(
+            "Make a large array `static`, and let it start as zeros.",
+            "Keep a large array in global memory, and pass a pointer to it.",
+        )))
     }
 
     /// What memory that nothing has set holds.

@@ -21,7 +21,10 @@ impl<'a> Lowering<'a> {
     ) -> Checked<Operand> {
         if self.calls.len() == MOST_CALL_DEPTH {
             return Err(self
-                .refusal(format!("calls and templates go more than {MOST_CALL_DEPTH} deep"))
+                .refusal(format!(
+                    "{} go more than {MOST_CALL_DEPTH} deep",
+                    self.in_words("calls", "calls and templates")
+                ))
                 .advise("Check that each has a case that ends it."));
         }
         if self.mode == Mode::Emitting

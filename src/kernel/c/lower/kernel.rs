@@ -49,9 +49,12 @@ impl<'a> Lowering<'a> {
         {
             let error = fault(
                 second.declaration.span,
-                format!("more than one kernel is called `{}`", part.name),
+                format!("more than one {} is called `{}`", self.routine(), part.name),
             );
-            let advice = "Rename one, or give its namespace, as in `fast::reduce`.";
+            let advice = self.in_words(
+                "Rename one.",
+                "Rename one, or give its namespace, as in `fast::reduce`.",
+            );
             return Err(error.also(first.declaration.span, "the first").advise(advice));
         }
         let given = self.fillings(part.arguments.as_deref().unwrap_or_default())?;

@@ -6,9 +6,11 @@ use super::Lowering;
 use super::scope::{Declared, Meaning, Overloads, Scope};
 use super::types::{Kind, Type};
 use super::values::Place;
-use crate::kernel::c::ast::{Body, Declaration, DeclarationKind, Part, Path, Record};
+use crate::kernel::Language;
+use crate::kernel::c::ast::{Body, Declaration, DeclarationKind, Part, Path, Record, TypeSyntax};
 use crate::kernel::c::library;
 use crate::kernel::c::token::{Checked, Origin, Span, fault};
+use crate::kernel::program::ScalarType;
 
 /// What stands before `::`.
 enum Qualifier {
@@ -165,13 +167,8 @@ impl<'a> Lowering<'a> {
         found.retain(|it| it.declaration.function().is_some() || !is_late(it));
         let nearest = found.iter().filter_map(|it| distance(it.declaration)).min();
         found.retain(|it| distance(it.declaration) == nearest);
-        // C has no overloads, so a function of the source hides the library's.
-        let is_own_body = |it: &Declared| {
-            !it.scope.is_library
-                && it.declaration.function().is_some_and(|it| !matches!(it.body, Body::Absent))
-        };
-        if self.is_c() && found.iter().any(is_own_body) {
-            found.retain(|it| !it.scope.is_library);
+        if self.is_c() && !is_library {
+            keep_what_c_calls(&mut found, &part.name);
         }
         self.meaning_of_all(found, None)
     }
@@ -222,6 +219,25 @@ impl<'a> Lowering<'a> {
             None => namespace.to_owned(),
         };
         whole.replacen("cuda::std", "std", 1)
+    }
+}
+
+/// C has no overloads. A function of the source hides the library's, a prototype announces the
+/// library's, and `sqrt` works in `double` whatever it is given.
+fn keep_what_c_calls(found: &mut Vec<Declared>, name: &str) {
+    let is_own_body = |it: &Declared| {
+        !it.scope.is_library
+            && it.declaration.function().is_none_or(|it| !matches!(it.body, Body::Absent))
+    };
+    if found.iter().any(is_own_body) {
+        found.retain(|it| !it.scope.is_library);
+    } else if found.iter().any(|it| it.scope.is_library) {
+        let has_a_float_twin = library::named(Language::C, &format!("{name}f")).next().is_some();
+        let takes_a_float = |it: &Declared| {
+            let first = it.declaration.function().and_then(|it| it.parameters.first());
+            first.is_some_and(|it| matches!(it.ty, TypeSyntax::Scalar(ScalarType::F32)))
+        };
+        found.retain(|it| it.scope.is_library && !(has_a_float_twin && takes_a_float(it)));
     }
 }
 

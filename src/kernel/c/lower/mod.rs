@@ -10,9 +10,11 @@ mod control;
 mod conversions;
 mod deduction;
 mod definitions;
+mod designators;
 mod expressions;
 mod folding;
 mod globals;
+mod habits;
 mod hints;
 mod initialisers;
 mod inlining;
@@ -142,6 +144,15 @@ impl<'a> Lowering<'a> {
         self.unit.language() == Language::C
     }
 
+    fn routine(&self) -> &'static str {
+        self.unit.language().routine()
+    }
+
+    /// Whichever suits the language of the source.
+    fn in_words<'t>(&self, of_c: &'t str, of_cuda: &'t str) -> &'t str {
+        if self.is_c() { of_c } else { of_cuda }
+    }
+
     /// Whether a condition here is a branch. A GPU has none in its library, and a CPU has.
     fn has_branches(&self) -> bool {
         self.is_c() || !self.scope.is_library
@@ -152,9 +163,8 @@ impl<'a> Lowering<'a> {
         self.spend(1)?;
         if self.depth == MOST_LOWERING_DEPTH {
             let most = format_count(MOST_LOWERING_DEPTH);
-            return Err(self.refusal(format!(
-                "blocks, calls, templates and expressions go more than {most} deep"
-            )));
+            let what = self.in_words("blocks, calls", "blocks, calls, templates");
+            return Err(self.refusal(format!("{what} and expressions go more than {most} deep")));
         }
         self.depth += 1;
         let outcome = work(self);
@@ -168,8 +178,9 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         Err(self.refusal(format!(
-            "this kernel is too much work to compile: its calls, templates and constants take \
-             more than {} steps",
+            "this {} is too much work to compile: its {} and constants take more than {} steps",
+            self.routine(),
+            self.in_words("calls", "calls, templates"),
             format_count(MOST_LOWERING_STEPS)
         )))
     }

@@ -79,7 +79,8 @@ impl Lowering<'_> {
         };
         if wants_a_float != scalar.is_float() {
             let right = if wants_a_float { "%d" } else { "%f" };
-            self.warn(span, |line| format!("Line {line} prints a `{ty}` with `%{letter}`, which a GPU shows as nonsense. Use `{right}`."));
+            let shower = self.in_words("C", "a GPU");
+            self.warn(span, |line| format!("Line {line} prints a `{ty}` with `%{letter}`, which {shower} shows as nonsense. Use `{right}`."));
         }
         let wanted = if wants_a_float {
             ScalarType::F64

@@ -23,7 +23,10 @@ pub(super) enum Flow {
 
 impl<'a> Lowering<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement]) -> Checked<Flow> {
-        for statement in statements {
+        for (index, statement) in statements.iter().enumerate() {
+            if let Some(next) = statements.get(index + 1) {
+                self.warn_of_indenting(statement, next);
+            }
             let flow = self.statement(statement)?;
             if flow != Flow::Next {
                 return Ok(flow);
@@ -129,8 +132,12 @@ impl<'a> Lowering<'a> {
             (Flow::Continue, _, Some(frame)) => Control::Continue { frame },
             _ => {
                 let word = if flow == Flow::Break { "break" } else { "continue" };
-                return Err(fault(span, format!("this `{word}` is not inside a loop"))
-                    .advise("To end a thread's work, write `return;`."));
+                return Err(fault(span, format!("this `{word}` is not inside a loop")).advise(
+                    self.in_words(
+                        "To leave the function, write `return`.",
+                        "To end a thread's work, write `return;`.",
+                    ),
+                ));
             }
         };
         self.control(control).map(|_| Flow::Next)

@@ -27,6 +27,8 @@ pub struct Tables<'a> {
     pub initial_values: HashMap<usize, Rc<[u32]>>,
     /// Constant arrays in the host's memory, whose elements a kernel can have only as constants.
     pub host_arrays: Vec<usize>,
+    /// Variables that outlive a call and hold a pointer, which no buffer can.
+    pub fixed_pointers: Vec<usize>,
     /// The buffers of pointers that are not `__restrict__`.
     pub may_overlap: HashSet<usize>,
     /// Where the entry of a C file puts what it returns.

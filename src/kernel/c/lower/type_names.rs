@@ -55,7 +55,9 @@ impl<'a> Lowering<'a> {
         let element = self.type_of(element)?;
         let bytes = self.size_of(&element)?;
         let Some(length) = length else { return Ok(Kind::Array(Rc::new(element), None).into()) };
-        let count = self.constant_integer(length, "an array's length")?;
+        let count = self
+            .constant_integer(length, "an array's length")
+            .map_err(|error| self.in_array_length(error))?;
         if count < 1 {
             return Err(fault(
                 length.span,
@@ -149,7 +151,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// The name that the parser gives to a nameless type has a space in it.
+/// The parser makes up a name for a type that has none.
 fn tag(name: &str, otherwise: &str) -> String {
-    if name.contains(' ') { otherwise } else { name }.to_owned()
+    if name.starts_with("nameless ") { otherwise } else { name }.to_owned()
 }

@@ -160,10 +160,13 @@ impl<'a> Lowering<'a> {
                 return self.argument(&given[0]).and_then(|it| self.bound(it, &ty));
             }
             (Some(initialiser), _) if specifiers.is_constexpr => {
+                let routine = self.routine();
                 let error = || {
                     fault(
                         *span,
-                        format!("`{name}` is `constexpr`, but is not known until the kernel runs"),
+                        format!(
+                            "`{name}` is `constexpr`, but is not known until the {routine} runs"
+                        ),
                     )
                     .advise("Make it `const`.")
                 };

@@ -1,7 +1,7 @@
 //! Namespaces, and declarations wherever they stand.
 
 use super::paths::is_name;
-use super::{Context, Dialect, Parser, Role};
+use super::{Context, Parser, Role};
 use crate::kernel::c::ast::{
     CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, DeclarationKind, Initialiser, Path,
     Specifiers, TypeSyntax, Using, Variable,
@@ -30,6 +30,9 @@ impl Parser<'_> {
                 self.nested(Self::namespace)?;
             } else {
                 self.refuse_statement_outside()?;
+                if &*self.peek().text != "main" {
+                    self.refuse_python_opening(true)?;
+                }
                 let mut found = Vec::new();
                 self.declaration_or_skip(Context::Namespace, end, &mut found);
                 self.parsed.declarations.append(&mut found);
@@ -318,7 +321,7 @@ impl Parser<'_> {
         } else if path.parts.is_empty()
             || !self.is("(")
             || (!specifiers.is_kernel
-                && self.dialect != Dialect::C
+                && !self.is_c()
                 && !matches!(context, Context::Record(_))
                 && !self.starts_parameters(context))
         {

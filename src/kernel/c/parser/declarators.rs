@@ -96,7 +96,13 @@ impl Parser<'_> {
             found.alignment = Some(self.with_angles(false, Self::assignment)?);
         }
         self.at = start;
-        self.skip_brackets()
+        self.skip_brackets()?;
+        let inside = &self.tokens[start.token..self.at.token];
+        match inside.iter().find(|it| self.is_c() && it.text.contains("vector_size")) {
+            Some(word) => Err(fault(word.span, "hwtutor does not run gcc's vector types")
+                .advise("Use `float4` or `int4`, which need no declaration.")),
+            None => Ok(()),
+        }
     }
 
     /// The words before the first name. A struct or an enum that they define goes in `defined`.
@@ -200,6 +206,10 @@ impl Parser<'_> {
     pub(super) fn dimensions(&mut self, element: TypeSyntax) -> Checked<TypeSyntax> {
         if !self.take("[") {
             return Ok(element);
+        }
+        if self.is_c() {
+            // As in the parameter `float a[restrict static 4]`.
+            self.specifiers(&mut Specifiers::default())?;
         }
         let length =
             if self.is("]") { None } else { Some(self.with_angles(false, Self::assignment)?) };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::paths::{TYPE_WORDS, is_name};
 use super::{Context, Parser, Role};
 use crate::kernel::c::ast::{
-    BINARY_OPERATORS, Expression, ExpressionKind, Initialiser, Part, Path, Specifiers, TypeSyntax,
+    BINARY_OPERATORS, Designator, Expression, ExpressionKind, Initialiser, Part, Path, Specifiers,
+    TypeSyntax,
 };
 use crate::kernel::c::literals;
 use crate::kernel::c::token::{Checked, Kind, Span, fault};
@@ -86,7 +87,8 @@ impl Parser<'_> {
         while !["", ";", "}"].contains(&self.text()) {
             self.next();
         }
-        Ok(self.made(start, ExpressionKind::Unsupported("a launch from inside a kernel")))
+        let what = if self.is_c() { "`<<<`" } else { "a launch from inside a kernel" };
+        Ok(self.made(start, ExpressionKind::Unsupported(what)))
     }
 
     fn unary(&mut self) -> Checked<Expression> {
@@ -109,6 +111,13 @@ impl Parser<'_> {
                 return Ok(self.made(start, ExpressionKind::Unsupported("`new` and `delete`")));
             }
             "(" if let Some(ty) = self.attempt(Self::type_in_brackets) => {
+                if self.is_c() && self.is("{") {
+                    return self.nested(|parser| {
+                        let list = Initialiser::Value(parser.primary()?);
+                        let literal = parser.made(start, ExpressionKind::CompoundLiteral(ty, list));
+                        parser.suffixes(literal)
+                    });
+                }
                 let operand = self.nested(Self::unary)?;
                 return Ok(self.made(start, ExpressionKind::Cast(ty, operand)));
             }
@@ -151,8 +160,12 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Checked<Expression> {
-        let start = self.peek().span;
-        let mut target = self.primary()?;
+        let target = self.primary()?;
+        self.suffixes(target)
+    }
+
+    fn suffixes(&mut self, mut target: Expression) -> Checked<Expression> {
+        let start = target.span;
         loop {
             let kind = match self.text() {
                 "(" => ExpressionKind::Call(target, self.arguments()?),
@@ -212,6 +225,10 @@ impl Parser<'_> {
     fn primary(&mut self) -> Checked<Expression> {
         let token = self.peek();
         let kind = match (token.kind, self.text()) {
+            (Kind::Number, text) if self.is_c() && text.ends_with(['h', 'H']) => {
+                let error = fault(token.span, "this number cannot end in `h`");
+                return Err(error.advise("To multiply, write `*`."));
+            }
             (Kind::Number, _) => ExpressionKind::Number(literals::number(self.next())?),
             (Kind::Character, _) => ExpressionKind::Character(literals::character(self.next())?),
             (Kind::Text, _) => {
@@ -226,7 +243,7 @@ impl Parser<'_> {
                 return Ok(Expression { span: self.since(token.span), ..inside });
             }
             (_, "{") => self.with_angles(false, Self::list)?,
-            (_, "[") => self.lambda()?,
+            (_, "[") if !self.is_c() => self.lambda()?,
             (_, "true" | "false") => ExpressionKind::Bool(&*self.next().text == "true"),
             (_, "nullptr") => self.expect("nullptr").map(|()| ExpressionKind::Null)?,
             (_, "this") => self.expect("this").map(|()| ExpressionKind::This)?,
@@ -235,7 +252,7 @@ impl Parser<'_> {
                 let start = self.at;
                 let ty =
                     self.base_type(&mut Specifiers::default(), Context::Block, &mut Vec::new())?;
-                if !self.is("(") && !self.is("{") {
+                if self.is_c() || (!self.is("(") && !self.is("{")) {
                     self.at = start;
                     return Err(self.unexpected("a value"));
                 }
@@ -277,12 +294,20 @@ impl Parser<'_> {
         self.next();
         let mut items = Vec::new();
         while !self.take("}") {
-            let mut member = None;
-            if self.take(".") {
-                member = Some(self.name()?.text.clone());
+            let mut designators = Vec::new();
+            while designators.is_empty() || self.is_c() {
+                if self.take(".") {
+                    designators.push(Designator::Member(self.name()?.text.clone()));
+                } else if self.is_c() && self.is("[") {
+                    designators.push(Designator::Element(self.enclosed("]")?));
+                } else {
+                    break;
+                }
+            }
+            if !designators.is_empty() {
                 self.take("=");
             }
-            items.push((member, self.assignment()?));
+            items.push((designators, self.assignment()?));
             if !self.is("}") {
                 self.expect(",")?;
             }

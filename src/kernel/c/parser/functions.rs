@@ -8,7 +8,7 @@ use crate::kernel::c::ast::{
     Body, Code, DeclarationKind, ExpressionKind, Function, Lambda, Parameter, Path, Specifiers,
     StatementKind, TemplateParameter, TypeSyntax,
 };
-use crate::kernel::c::token::{Checked, Name, fault};
+use crate::kernel::c::token::{Checked, Name, Token, fault};
 
 impl Parser<'_> {
     pub(super) fn function(
@@ -26,15 +26,19 @@ impl Parser<'_> {
                 function.is_defaulted = parser.is("default");
                 parser.next();
             }
-            if !parser.is("{") && !parser.is(":") {
+            if !parser.is("{") && (parser.is_c() || !parser.is(":")) {
                 if !parser.take(";") {
                     return Err(parser.missing("{"));
                 }
             } else if context == Context::Block {
                 let error =
                     fault(parser.peek().span, "a function cannot be defined inside another");
-                return Err(error.advise("Move it above the kernel, and mark it `__device__`."));
+                return Err(error.advise(match parser.is_c() {
+                    true => "Move it above this one.",
+                    false => "Move it above the kernel, and mark it `__device__`.",
+                }));
             } else {
+                parser.refuse_bare_parameters(&function)?;
                 let (start, end) = (parser.at, parser.end_of_body()?);
                 function.body = Body::Host;
                 if is_kernel || is_device || is_constexpr || parser.dialect != Dialect::Cuda {
@@ -90,12 +94,35 @@ impl Parser<'_> {
     }
 
     fn parameter(&mut self) -> Checked<Parameter> {
+        let first = self.at.token;
         let mut parameter = self.parameter_head()?;
+        self.refuse_rows_of_any_length(first)?;
+        // The first length of an array means nothing here, and may be another parameter.
+        if let (TypeSyntax::Array(element, _), true) = (&parameter.ty, self.is_c()) {
+            parameter.ty = TypeSyntax::Pointer(element.clone());
+        }
         self.locals.push((parameter.name.clone(), Role::Value));
         if self.take("=") {
             parameter.default = Some(self.assignment()?);
         }
         Ok(parameter)
+    }
+
+    /// As in `float a[n][n]` and `float (*a)[n]`. The parameter starts at the token `first`.
+    fn refuse_rows_of_any_length(&self, first: usize) -> Checked {
+        let tokens = &self.tokens[first..self.at.token];
+        let rows = tokens
+            .windows(2)
+            .position(|it| ["]", ")"].contains(&&*it[0].text) && &*it[1].text == "[");
+        let is_a_parameter = |it: &&Token| self.locals.iter().any(|(name, _)| *name == it.text);
+        match rows.filter(|_| self.is_c()).and_then(|at| tokens[at..].iter().find(is_a_parameter)) {
+            Some(Token { text, span, .. }) => {
+                Err(fault(*span, "hwtutor needs the rows of an array to have a constant length").advise(format!(
+                    "Take a plain pointer, such as `float* a`, and write `a[i * {text} + j]` for `a[i][j]`."
+                )))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Passes any list of initialisers, and gives the index of the body's closing brace.

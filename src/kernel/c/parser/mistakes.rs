@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::paths::{SPECIFIER_WORDS, TYPE_WORDS, is_name};
+use crate::kernel::c::strangers;
 use crate::kernel::c::token::{Checked, Fault, Kind, Origin, Span, fault};
 use crate::kernel::invalid::is_invisible;
 use crate::text::closest;
@@ -22,7 +23,7 @@ impl Parser<'_> {
 
     /// Like nvcc, it points first at the token that came instead.
     pub(super) fn missing(&self, mark: &str) -> Box<Fault> {
-        if let Some(error) = self.stray() {
+        if let Some(error) = self.stray().or_else(|| self.python_habit(mark)) {
             return error;
         }
         let (span, previous) = (self.peek().span, self.previous());
@@ -63,7 +64,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn unexpected(&self, wanted: &str) -> Box<Fault> {
-        if let Some(error) = self.stray() {
+        if let Some(error) = self.stray().or_else(|| self.python_habit(wanted)) {
             return error;
         }
         let span = self.peek().span;
@@ -96,7 +97,7 @@ impl Parser<'_> {
         let letter = token.text.chars().next().filter(|_| token.kind == Kind::Stray)?;
         let (message, advice) = match letter {
             '"' | '\'' => ("this quote is never closed".to_owned(), "Close it on the same line."),
-            '@' => (
+            '@' if !self.is_c() => (
                 "C has no `@` attributes".to_owned(),
                 "This looks like WGSL. A CUDA kernel starts `__global__ void name(float* a, int n) {`.",
             ),
@@ -116,15 +117,17 @@ impl Parser<'_> {
     }
 
     pub(super) fn in_for_header(&self, error: Box<Fault>) -> Box<Fault> {
-        if error.complaint.advice.is_some() { error } else { error.advise(FOR_LOOP) }
+        let example = if self.is_c() { strangers::FOR_LOOP } else { FOR_LOOP };
+        if error.complaint.advice.is_some() { error } else { error.advise(example) }
     }
 
     /// Statements that start as another language's do.
     pub(super) fn refuse_foreign_statement(&self) -> Checked {
+        self.refuse_python_opening(false)?;
         let (word, next) = (self.text(), self.ahead(1));
         let advice = match (word, &*next.text) {
             _ if self.role(word).is_some() => return Ok(()),
-            ("let" | "var", _) if is_name(next) || &*next.text == "<" => {
+            ("let" | "var", _) if !self.is_c() && (is_name(next) || &*next.text == "<") => {
                 "Declare it with its type, as in `int i = threadIdx.x;` or `__shared__ float tile[64];`."
             }
             ("elif" | "elsif", _) => "Write `else if`.",
@@ -147,8 +150,10 @@ impl Parser<'_> {
         let bare = token.text.trim_matches('_').to_lowercase();
         let meant = closest(&bare, SPECIFIER_WORDS.map(|word| word.trim_matches('_')));
         Err(match SPECIFIER_WORDS.iter().find(|word| Some(word.trim_matches('_')) == meant) {
-            Some(word) => error.advise(format!("Did you mean `{word}`?")),
-            None => error,
+            Some(word) if !self.is_c() || !word.starts_with("__") => {
+                error.advise(format!("Did you mean `{word}`?"))
+            }
+            _ => error,
         })
     }
 

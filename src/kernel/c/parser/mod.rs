@@ -6,6 +6,7 @@ mod declarations;
 mod declarators;
 mod expressions;
 mod functions;
+mod habits;
 mod mistakes;
 mod paths;
 mod pragmas;

@@ -13,9 +13,13 @@ const NAMELESS: &str = "nameless type ";
 
 impl Parser<'_> {
     /// After `struct` or `enum`. A type that has no name is given one that no source can spell.
-    fn tag(&mut self) -> Path {
+    /// In C the keyword is part of the name, since `struct point point;` is allowed.
+    fn tag(&mut self, keyword: &str) -> Path {
         let span = self.peek().span;
         match is_name(self.peek()) {
+            true if self.is_c() => {
+                Path::plain(format!("{keyword} {}", self.next().text).into(), span)
+            }
             true => Path::plain(self.next().text.clone(), span),
             false => Path::plain(format!("{NAMELESS}{}", self.at.token).into(), span),
         }
@@ -30,11 +34,14 @@ impl Parser<'_> {
         let mut attributes = Specifiers::default();
         self.specifiers(&mut attributes)?;
         let start = self.at;
-        let path = self.tag();
+        let path = self.tag(if is_union { "union" } else { "struct" });
         let name = path.last().name.clone();
         let specialises = if self.is("<") { Some(self.template_arguments()?) } else { None };
         self.take("final");
         if !["{", ":", ";"].contains(&self.text()) {
+            if self.is_c() && self.at.token > start.token {
+                return Ok(TypeSyntax::Named(path));
+            }
             self.at = start;
             return Ok(TypeSyntax::Named(self.path()?.0));
         }
@@ -103,7 +110,7 @@ impl Parser<'_> {
     ) -> Checked<TypeSyntax> {
         self.next();
         let is_scoped = self.take("class") || self.take("struct");
-        let path = self.tag();
+        let path = self.tag("enum");
         let name = path.last().name.clone();
         let base = if self.take(":") { Some(self.type_name()?) } else { None };
         if !self.take("{") {

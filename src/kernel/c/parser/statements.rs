@@ -58,6 +58,7 @@ impl Parser<'_> {
                 self.returns += 1;
                 StatementKind::Return(if self.is(";") { None } else { Some(self.expression()?) })
             }
+            "asm" | "__asm__" | "__asm" if self.is_c() => self.unsupported_statement("`asm`")?,
             "asm" | "__asm__" | "__asm" => self.unsupported_statement("inline PTX (`asm`)")?,
             "goto" => self.unsupported_statement("`goto`")?,
             "try" | "throw" => {
@@ -213,7 +214,8 @@ impl Parser<'_> {
         let each = |parser: &mut Self| {
             parser.loop_variable().and_then(|it| parser.expect(":").map(|()| it))
         };
-        if self.starts_type()
+        if !self.is_c()
+            && self.starts_type()
             && let Some(variable) = self.attempt(each)
         {
             let array = self.expression()?;

@@ -11,14 +11,14 @@ const ODD_TOKENS: [&str; 40] = [
     "dim3", "\"text\"", "#", "\n#define", "é", "\u{1b}",
 ];
 
-fn corpus() -> Vec<String> {
+fn corpus(language: Language) -> Vec<String> {
     let mut paths = Vec::new();
-    for folder in ["cuda", "cuda-language"] {
+    for folder in ["cuda", "cuda-language", "c-language"] {
         let folder =
             std::fs::read_dir(format!("{}/tests/data/{folder}", env!("CARGO_MANIFEST_DIR")));
         paths.extend(folder.unwrap().map(|entry| entry.unwrap().path()));
     }
-    paths.retain(|path| Language::of_file(path) == Some(Language::Cuda));
+    paths.retain(|path| Language::of_file(path) == Some(language));
     paths.sort();
     paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
 }
@@ -54,12 +54,12 @@ fn spans_of(text: &str) -> Vec<std::ops::Range<usize>> {
 }
 
 /// Whether any kernel compiled. An error must be fit to show.
-fn check(text: &str) -> bool {
-    let source = Source::new(Language::Cuda, text);
+fn check(language: Language, text: &str) -> bool {
+    let source = Source::new(language, text);
     let names = match Kernel::parse(&source, []) {
         Ok(kernel) => kernel.entries().into_iter().map(str::to_owned).collect(),
         Err(invalid) => {
-            assert_fit(text, &invalid);
+            assert_fit(&source, &invalid);
             Vec::new()
         }
     };
@@ -74,13 +74,18 @@ fn check(text: &str) -> bool {
         let kernel = Kernel::parse(&source, &launch.passes).unwrap();
         match launch.prepare(&kernel).and_then(|prepared| prepared.lower(&kernel, Some(0))) {
             Ok(_) => has_compiled = true,
-            Err(invalid) => assert_fit(text, &invalid),
+            Err(invalid) => assert_fit(&source, &invalid),
         }
     }
     has_compiled
 }
 
-fn assert_fit(text: &str, invalid: &Invalid) {
+fn assert_fit(Source { language, text, .. }: &Source, invalid: &Invalid) {
+    let said = format!("{} {:?}", invalid.message, invalid.advice);
+    if *language == Language::C && !said.contains(".cu file") {
+        let words = ["kernel", "thread", "CUDA", "GPU", "nvcc", "device", "host"];
+        assert!(!words.iter().any(|word| said.contains(word)), "{invalid}");
+    }
     assert!(
         invalid.line.is_none_or(|line| (1..=text.split('\n').count()).contains(&line)),
         "{invalid}"
@@ -90,15 +95,24 @@ fn assert_fit(text: &str, invalid: &Invalid) {
 
 #[test]
 fn mutated_programs_compile_or_get_an_error_and_never_panic() {
+    fuzz(Language::Cuda);
+}
+
+#[test]
+fn so_do_mutated_programs_in_c_whose_errors_never_speak_of_a_gpu() {
+    fuzz(Language::C);
+}
+
+fn fuzz(language: Language) {
     let count = std::env::var("HWTUTOR_FUZZ").map_or(600, |count| count.parse().unwrap());
-    let (corpus, mut compiled, mut panics) = (corpus(), 0, Vec::new());
+    let (corpus, mut compiled, mut panics) = (corpus(language), 0, Vec::new());
     for seed in 0..count {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut text = corpus[random.usize(..corpus.len())].clone();
         for _ in 0..random.u8(1..4) {
             text = mutated(&text, &mut random);
         }
-        match std::panic::catch_unwind(|| check(&text)) {
+        match std::panic::catch_unwind(|| check(language, &text)) {
             Ok(has_compiled) => compiled += u64::from(has_compiled),
             Err(_) => panics.push((seed, text)),
         }

@@ -11,7 +11,7 @@ mod types;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use hwtutor::kernel::{Block, Kernel, Language, Launch, Size, Source};
+use hwtutor::kernel::{Block, Kernel, Language, Launch, Pass, Size, Source};
 use hwtutor::sim::warp;
 use serde_json::Value;
 
@@ -117,20 +117,46 @@ fn program_count() -> u64 {
     std::env::var("HWTUTOR_PROGRAMS").map_or(USUAL_PROGRAMS, |it| it.parse().unwrap())
 }
 
+fn launch_of(program: &Program) -> Launch {
+    let mut launch = Launch::new(Size::Groups([1; 3]));
+    launch.passes[0].block = Some(Block::Shape([THREADS as u32, 1, 1]));
+    launch.buffers.insert("in".into(), format!("{:?}", program.inputs).parse().unwrap());
+    let [whole, real] = output_lengths(program);
+    for (name, length) in [("scratch", SCRATCH), ("whole", whole), ("real", real)] {
+        launch.buffers.insert(name.into(), format!("zeros:{length}").parse().unwrap());
+    }
+    launch
+}
+
+fn simulate(source: &Source, launch: &Launch) -> (Kernel, warp::Outcome) {
+    let kernel = Kernel::parse(source, &launch.passes).unwrap();
+    let outcome = warp::run(&kernel, &launch.prepare(&kernel).unwrap()).unwrap();
+    (kernel, outcome)
+}
+
 #[test]
 fn random_programs_survive_the_timing_models_compiler() {
     for program in (0..program_count()).map(Program::new) {
-        let mut launch = Launch::new(Size::Groups([1; 3]));
-        launch.passes[0].block = Some(Block::Shape([THREADS as u32, 1, 1]));
-        launch.buffers.insert("in".into(), format!("{:?}", program.inputs).parse().unwrap());
-        let [whole, real] = output_lengths(&program);
-        for (name, length) in [("scratch", SCRATCH), ("whole", whole), ("real", real)] {
-            launch.buffers.insert(name.into(), format!("zeros:{length}").parse().unwrap());
-        }
         let source = Source::new(Language::Cuda, format!("{PRELUDE}{}", program.source));
-        let kernel = Kernel::parse(&source, &launch.passes).unwrap();
-        let simulated = warp::run(&kernel, &launch.prepare(&kernel).unwrap()).unwrap();
+        let launch = launch_of(&program);
+        let (kernel, simulated) = simulate(&source, &launch);
         assert!(compiled(&kernel, &launch) == simulated.buffers, "{}", kernel.source);
+    }
+}
+
+/// With `random_programs_agree_with_gcc`, this shows that C's own ways of lowering agree with gcc.
+#[test]
+fn random_programs_give_the_same_as_plain_c_with_a_core_for_each_thread() {
+    for program in (0..program_count()).map(Program::new) {
+        let cuda = format!("{PRELUDE}{}", program.source);
+        let c = cuda.replace("__device__", "static").replace("__global__", "");
+        let c = Source::new(Language::C, c.replace("threadIdx.x", "core_id()"));
+        let mut on_cores = launch_of(&program);
+        on_cores.passes[0] = Pass::new(None, Size::Groups([THREADS as u32, 1, 1]));
+        let expected = simulate(&Source::new(Language::Cuda, cuda), &launch_of(&program)).1;
+        let actual = simulate(&c, &on_cores).1;
+        assert!(actual.findings.is_empty(), "{}{:?}", c.text, actual.findings);
+        assert!(actual.buffers == expected.buffers, "{}", c.text);
     }
 }
 
