@@ -34,6 +34,7 @@ pub(crate) mod made_up;
 pub mod modelled_gpu;
 mod modelled_trip;
 mod modelled_words;
+pub mod native_run;
 mod operands;
 mod product;
 mod product_sweep;

@@ -12,7 +12,7 @@ mod usage;
 
 pub use gap::Gap;
 pub use noise::{Load, add_warning, warn_of_crowding};
-pub use sampler::{LEAST_CALLS, take_turns, time, time_in_turns};
+pub use sampler::{LEAST_CALLS, take_turns, take_turns_within, time, time_in_turns};
 pub use timing::Timing;
 pub use too_large::TooLarge;
 pub use usage::Usage;

@@ -14,6 +14,10 @@ const WARM_UP_PARTS: u32 = 8;
 /// Reading the clock takes tens of nanoseconds, which would show in a much shorter sample.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(100);
 const LARGEST_BATCH: usize = 1 << 20;
+/// The fewest runs that give a median and a spread.
+const FEWEST_SLOW_RUNS: usize = 3;
+/// A round of variants that takes this long is not repeated.
+const LONGEST_REPEATED_ROUND: Duration = Duration::from_secs(2);
 
 /// Times one call of `work`, after a warm-up, repeating it for about `budget`. Slow work overruns
 /// the budget, since it is called at least six times. Pass its result to `std::hint::black_box`.
@@ -38,6 +42,45 @@ pub fn take_turns<T, E>(
 ) -> Result<Vec<Vec<T>>, E> {
     let start = Instant::now();
     take_turns_on(&|| start.elapsed(), count, budget, sample)
+}
+
+/// Like `take_turns`, for work that may be of any length, such as a learner's. Slow work gets no
+/// warm-up and fewer runs, down to one.
+pub fn take_turns_within<T, E>(
+    count: usize,
+    budget: Duration,
+    sample: impl FnMut(usize) -> Result<T, E>,
+) -> Result<Vec<Vec<T>>, E> {
+    let start = Instant::now();
+    take_turns_within_on(&|| start.elapsed(), count, budget, sample)
+}
+
+fn take_turns_within_on<T, E>(
+    now: &impl Fn() -> Duration,
+    count: usize,
+    budget: Duration,
+    mut sample: impl FnMut(usize) -> Result<T, E>,
+) -> Result<Vec<Vec<T>>, E> {
+    let (start, mut warm_up_rounds) = (now(), 0);
+    let mut samples: Vec<Vec<T>> = (0..count).map(|_| Vec::new()).collect();
+    for rounds in 1..=MOST_RUNS {
+        for (variant, samples) in samples.iter_mut().enumerate() {
+            samples.push(sample(variant)?);
+        }
+        let spent = now() - start;
+        let round = spent / rounds as u32;
+        if spent <= budget / WARM_UP_PARTS {
+            warm_up_rounds = rounds.min(MOST_RUNS / WARM_UP_PARTS as usize);
+        }
+        let is_enough = rounds - warm_up_rounds >= FEWEST_SLOW_RUNS && spent + round > budget;
+        if is_enough || round >= LONGEST_REPEATED_ROUND {
+            break;
+        }
+    }
+    for samples in &mut samples {
+        samples.drain(..warm_up_rounds);
+    }
+    Ok(samples)
 }
 
 fn time_on(now: &impl Fn() -> Duration, budget: Duration, mut work: impl FnMut()) -> Timing {
@@ -168,6 +211,21 @@ mod tests {
         let (slow, calls) = on_fake_clock(BUDGET, |_| 1_000_000_000);
         assert_eq!((slow.runs, calls), (FEWEST_RUNS, 6));
         assert_eq!(on_fake_clock(Duration::from_secs(60), |_| 200_000).0.runs, MOST_RUNS);
+    }
+
+    #[test]
+    fn work_of_any_length_gets_the_runs_that_there_is_time_for() {
+        let runs_and_calls = |microseconds: u64| {
+            let clock = Cell::new(0);
+            let now = || Duration::from_micros(clock.get());
+            let sample = |_| Ok::<_, ()>(clock.replace(clock.get() + microseconds));
+            let samples = take_turns_within_on(&now, 2, BUDGET, sample).unwrap();
+            (samples[1].len(), clock.get() / microseconds)
+        };
+        assert_eq!(runs_and_calls(1), (875, 2000));
+        assert_eq!(runs_and_calls(1000), (35, 80));
+        assert_eq!(runs_and_calls(100_000), (3, 6));
+        assert_eq!(runs_and_calls(5_000_000), (1, 2));
     }
 
     #[test]

@@ -6,11 +6,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::{Reply, Request, Simulation, Subject};
 use crate::debugger::Debugger;
 use crate::grade::{audit_watched, grade_watched};
-use crate::kernel::{Kernel, Launch, Source};
+use crate::kernel::{Buffers, Kernel, Launch, Source};
 use crate::labs::bench::{self, Measurement};
 use crate::labs::exercise_times::{self, Baselines};
 use crate::labs::gpu::debugger;
-use crate::labs::{Body, Context, Lab, Setup, Update, adapter_trial};
+use crate::labs::{Body, Context, Lab, Setup, Update, adapter_trial, native_run};
 use crate::model::gpu::Gpu;
 use crate::report::{Action, Interactive, Viewport};
 
@@ -59,6 +59,7 @@ impl Handler {
             Request::Launch { source, launch, setup } => {
                 launch_on_adapter(&source, &launch, &setup, deliver)
             }
+            Request::LaunchOnCpu { source, launch } => launch_on_cpu(&source, &launch, deliver),
             Request::Simulate { source, launch, width } => {
                 Ok(Reply::Simulated(Simulation::run(&source, &launch, width)))
             }
@@ -138,7 +139,6 @@ impl Handler {
     }
 }
 
-/// Sends the writable buffers in pieces.
 fn launch_on_adapter(
     source: &Source,
     launch: &Launch,
@@ -148,7 +148,19 @@ fn launch_on_adapter(
     let kernel = Kernel::parse(source, &launch.passes)?;
     let (device, warnings) = bench::open_adapter(setup)?;
     let Some(device) = device else { bail!("{} The simulator needs none.", warnings.join(" ")) };
-    let buffers = device.run_launch(&kernel, launch)?;
+    send_writable(&kernel, &device.run_launch(&kernel, launch)?, deliver);
+    Ok(Reply::Launched(device.adapter.clone()))
+}
+
+fn launch_on_cpu(source: &Source, launch: &Launch, deliver: &dyn Fn(Reply)) -> Result<Reply> {
+    let kernel = Kernel::parse(source, &launch.passes)?;
+    let mut context = Context::new(Setup::default(), |update| deliver(Reply::Update(update)));
+    let (run, job) = native_run::measure(&kernel, launch, &mut context)?;
+    send_writable(&kernel, job.after(), deliver);
+    Ok(Reply::LaunchedOnCpu(run))
+}
+
+fn send_writable(kernel: &Kernel, buffers: &Buffers, deliver: &dyn Fn(Reply)) {
     for binding in kernel.bindings().iter().filter(|binding| binding.is_writable) {
         let Some(bytes) = buffers.get(&binding.name) else { continue };
         for piece in bytes.chunks(PIECE_BYTES) {
@@ -156,7 +168,6 @@ fn launch_on_adapter(
             deliver(Reply::Piece { buffer, base64 });
         }
     }
-    Ok(Reply::Launched(device.adapter.clone()))
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ mod tests;
 pub mod ticket;
 
 pub use child::{PATIENCE, own_program};
-pub use launch::{AdapterRun, run_on_adapter};
+pub use launch::{AdapterRun, CpuRun, run_on_adapter, run_on_cpu};
 pub use protocol::{Remarks, Reply, Request, Subject, encode, receive};
 pub use runner::{Runner, Workers, ask, run_to_end};
 pub use serve::serve;

@@ -13,6 +13,7 @@ use crate::grade::{Exercise, Fault, Grade};
 use crate::kernel::{Launch, Source};
 use crate::labs::bench::Measurement;
 use crate::labs::exercise_times::Baselines;
+use crate::labs::native_run::NativeRun;
 use crate::labs::{Setup, Update};
 use crate::model::chips::Chip;
 use crate::report::{Action, Frame, Origin, Report, Values, Viewport};
@@ -57,6 +58,11 @@ pub enum Request {
         source: Source,
         launch: Launch,
         setup: Setup,
+    },
+    /// Runs and times it as native code. The replies are `Piece`s, and then `LaunchedOnCpu`.
+    LaunchOnCpu {
+        source: Source,
+        launch: Launch,
     },
     /// For `Place::Child`. Runs a kernel on the simulator. The reply is `Simulated`.
     Simulate {
@@ -143,6 +149,7 @@ pub enum Reply {
     Measured(Box<Measurement>),
     Simulated(Simulation),
     Launched(Adapter),
+    LaunchedOnCpu(NativeRun),
     Graded(Box<Grade>),
     Profiled(Box<Profile>),
     Baselines(Box<Baselines>),

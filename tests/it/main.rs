@@ -28,6 +28,7 @@ mod limits;
 mod manual;
 #[cfg(target_os = "linux")]
 mod mock_gpu;
+mod native_times;
 mod peers;
 mod plain;
 mod plain_c;

@@ -1,5 +1,6 @@
 //! `hwtutor doctor`.
 
+mod native;
 mod rehearsal;
 mod results;
 
@@ -17,7 +18,7 @@ use super::{Finding, Options};
 use crate::labs;
 use crate::progress::Journal;
 use crate::report::Values;
-use crate::text::{Glyphs, Line, Style, hanging, wrap};
+use crate::text::{Glyphs, Line, Style, format_seconds, hanging, wrap};
 use crate::worker::{Workers, own_program};
 
 #[derive(Args)]
@@ -40,6 +41,14 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
         ));
         lab.completed(Default::default())
     });
+    let native = native::check();
+    if let Err(error) = &native {
+        let why = format!("{error:#}");
+        warnings.push(format!(
+            "Native code cannot run: {}. Exercises in C are still graded, but not timed.",
+            why.trim_end_matches('.')
+        ));
+    }
     let data_dir = options.data_dir().inspect_err(|error| warnings.push(format!("{error:#}"))).ok();
     if let Some(dir) = &data_dir {
         warnings.extend(Journal::open(dir).take_warnings());
@@ -54,6 +63,8 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     if size.is_some_and(|(width, height)| width < 80 || height < 24) {
         warnings.push("The window is smaller than 80x24, so some pictures will be cut.".to_owned());
     }
+    let native = native.ok();
+    warnings.extend(native.iter().flat_map(|run| run.notes.clone()));
     let is_unicode = theme.glyphs == Glyphs::Unicode;
     if options.json {
         let terminal = json!({ "size": size, "unicode": is_unicode, "colour": theme.has_colour });
@@ -63,6 +74,10 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
         let mut result = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "machine": machine.metrics,
+            "native": {
+                "works": native.is_some(),
+                "compile_us": native.map(|run| run.compile_seconds * 1e6),
+            },
             "terminal": terminal,
             "paths": paths,
             "warnings": warnings,
@@ -77,6 +92,12 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
         format!("{width}x{height}")
     });
     let characters = if is_unicode { "Unicode" } else { "ASCII (a UTF-8 locale gives Unicode)" };
+    let native = match native {
+        Some(run) => {
+            format!("runs, and a loop compiles in {}", format_seconds(run.compile_seconds))
+        }
+        None => "cannot run".to_owned(),
+    };
     let mut lines = machine.lines(output.viewport);
     if let Some(advice) = machine.metrics.get("advice").and_then(|advice| advice.as_text()) {
         lines.push(Line::default());
@@ -85,6 +106,7 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     lines.extend([
         Line::default(),
         format!("Version   hwtutor {}", env!("CARGO_PKG_VERSION")).into(),
+        format!("Native    code {native}").into(),
         format!(
             "Terminal  {size}, {characters}, {}",
             if theme.has_colour { "colour" } else { "no colour" }

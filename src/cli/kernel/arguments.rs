@@ -41,6 +41,14 @@ pub enum Machine {
     Gpu,
     /// The simulator, then the adapter if it found no fault; compares the results
     Both,
+    /// This machine's CPU, as native code on all its cores, really timed
+    Cpu,
+}
+
+impl Machine {
+    pub fn simulates(self) -> bool {
+        matches!(self, Machine::Sim | Machine::Both)
+    }
 }
 
 impl Refused for Arguments {
@@ -64,6 +72,7 @@ impl Refused for Arguments {
             Machine::Sim => {}
             Machine::Gpu => line.add("--on", "gpu"),
             Machine::Both => line.add("--on", "both"),
+            Machine::Cpu => line.add("--on", "cpu"),
         }
         line.into_text()
     }

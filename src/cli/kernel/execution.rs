@@ -9,9 +9,9 @@ use crate::grade::{Mismatch, first_difference};
 use crate::kernel::{self, Kernel, Launch, Prepared, Source, Warning};
 use crate::report::Report;
 use crate::sim::warp::{self, Outcome};
-use crate::worker::{AdapterRun, own_program, run_on_adapter};
+use crate::worker::{AdapterRun, CpuRun, own_program, run_on_adapter, run_on_cpu};
 
-/// What came of running a kernel on the simulator, the adapter or both.
+/// What came of running a kernel on the simulator, the adapter, both, or this CPU.
 pub struct Execution<'a> {
     pub source: &'a Source,
     pub kernel: &'a Kernel,
@@ -20,6 +20,7 @@ pub struct Execution<'a> {
     /// What another order, or another width of subgroup, would change.
     pub schedule_note: Option<String>,
     pub on_adapter: Option<AdapterRun>,
+    pub on_cpu: Option<CpuRun>,
     /// What the adapter ran without.
     pub shortfalls: Vec<Warning>,
     /// Under `both`: the simulator's value is the expected one.
@@ -41,10 +42,18 @@ impl Execution<'_> {
     pub fn buffers(&self) -> impl Iterator<Item = (&str, Vec<kernel::Scalar>)> {
         let simulated = self.simulated.as_ref().map(|outcome| &outcome.buffers);
         let after = simulated.or(self.on_adapter.as_ref().map(|run| &run.buffers));
+        let after = after.or(self.on_cpu.as_ref().map(|run| &run.buffers));
         self.prepared.buffers.iter().map(move |(name, before)| {
             let bytes = after.and_then(|after| after.get(name)).unwrap_or(before);
             (name.as_str(), self.kernel.scalars(name, bytes))
         })
+    }
+
+    pub fn try_cpu(&mut self, options: &Options, launch: &Launch) -> Result<()> {
+        let (program, output) = (own_program()?, options.output());
+        let run = output.with_progress(|show| run_on_cpu(program, self.source, launch, show))?;
+        self.on_cpu = Some(run);
+        Ok(())
     }
 
     pub fn try_adapter(&mut self, options: &Options, launch: &Launch) -> Result<()> {

@@ -25,6 +25,9 @@ pub(super) struct Printed<'a> {
     lines: BTreeMap<usize, Values>,
     adapter: Option<Value>,
     difference: Option<Value>,
+    /// Under `--on cpu`: the median of one run.
+    time_us: Option<f64>,
+    cpu: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     roofline: Option<&'a Values>,
     error: Option<&'a Invalid>,
@@ -49,6 +52,15 @@ impl<'a> Printed<'a> {
                 "buffer": buffer, "index": index, "sim": it.expected, "gpu": it.actual, "count": count
             })
         });
+        let native = run.on_cpu.as_ref().map(|run| &run.readings);
+        let cpu = native.map(|it| {
+            json!({
+                "name": it.cpu, "cores": it.cores, "usable_cores": it.usable_cores,
+                "compile_us": it.compile_seconds * 1e6, "spread": it.time.spread,
+                "runs": it.time.runs, "source": "measured",
+                "notes": Vec::from_iter(it.notes.iter().chain(&it.noise))
+            })
+        });
         Printed {
             buffers: run.buffers().collect(),
             findings: run.findings(),
@@ -61,6 +73,8 @@ impl<'a> Printed<'a> {
             lines: lines.map(|(line, counters)| (*line, counters.values())).collect(),
             adapter,
             difference,
+            time_us: native.map(|it| it.time.median * 1e6),
+            cpu,
             roofline: run.roofline.as_ref().map(|report| &report.metrics),
             error: None,
             command: None,

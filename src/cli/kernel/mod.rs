@@ -46,7 +46,7 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
         let located = |invalid: Invalid| anyhow!(invalid.in_file(&file));
         warp::check_size(&kernel, &prepared).map_err(located).context(refusal)?;
     }
-    let simulated = (arguments.on != Machine::Gpu).then(|| warp::run(&kernel, &prepared));
+    let simulated = arguments.on.simulates().then(|| warp::run(&kernel, &prepared));
     let simulated = match simulated.transpose() {
         Ok(simulated) => simulated,
         Err(invalid) => return refuse(invalid),
@@ -63,6 +63,7 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
         simulated,
         schedule_note,
         on_adapter: None,
+        on_cpu: None,
         shortfalls: Vec::new(),
         difference: None,
         roofline,
@@ -82,8 +83,13 @@ fn conclude(
     if was_simulated && !options.json {
         output.lines(&text::results(&run, output.viewport))?;
     }
-    let is_for_adapter = on != Machine::Sim && run.findings().is_empty();
-    let tried = if is_for_adapter { run.try_adapter(options, launch) } else { Ok(()) };
+    let tried = match on {
+        Machine::Cpu => run.try_cpu(options, launch),
+        Machine::Gpu | Machine::Both if run.findings().is_empty() => {
+            run.try_adapter(options, launch)
+        }
+        _ => Ok(()),
+    };
     if options.json && (was_simulated || tried.is_ok()) {
         output.json(&json::Printed::of(&run))?;
     }
@@ -100,6 +106,9 @@ fn conclude(
 
 fn chip_roof(options: &Options, arguments: &Arguments) -> Result<Option<ChipRoof>> {
     let Some(id) = &arguments.roofline else { return Ok(None) };
-    ensure!(arguments.on != Machine::Gpu, "--roofline needs the simulator's counts; use --on both");
+    ensure!(
+        arguments.on.simulates(),
+        "--roofline needs the simulator's counts; use --on sim or --on both"
+    );
     ChipRoof::find(options.load_setup()?.chips(), id).map(Some)
 }

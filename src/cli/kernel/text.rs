@@ -5,9 +5,10 @@ use super::execution::Execution;
 use crate::gpu::Adapter;
 use crate::grade::Mismatch;
 use crate::labs::adapter_trial::Suspect;
+use crate::labs::native_run::NativeRun;
 use crate::report::Viewport;
 use crate::sim::warp::account::{buffers, costs, finding, heading, note, notes, printed, totals};
-use crate::text::{Line, format_count, wrap};
+use crate::text::{Line, counted, format_count, format_seconds, wrap};
 
 /// The buffers, and all that the simulator has to say.
 pub(super) fn results(run: &Execution, viewport: Viewport) -> Vec<Line> {
@@ -35,11 +36,29 @@ pub(super) fn results(run: &Execution, viewport: Viewport) -> Vec<Line> {
 }
 
 pub(super) fn conclusion(run: &Execution, on: Machine, width: usize) -> Vec<Line> {
+    if let Some(on_cpu) = &run.on_cpu {
+        return native_time(&on_cpu.readings, width);
+    }
     let mut text = verdict(run, on);
     for shortfall in &run.shortfalls {
         text += &format!(" {}", shortfall.message);
     }
     wrap(&text.into(), width)
+}
+
+fn native_time(run: &NativeRun, width: usize) -> Vec<Line> {
+    let cores = match run.cores < run.usable_cores {
+        true => format!("{} of {} cores", run.cores, run.usable_cores),
+        false => counted(run.cores, "core"),
+    };
+    let (time, compiling) = (format_seconds(run.time.median), format_seconds(run.compile_seconds));
+    let mut paragraphs = vec![
+        format!("One run takes {time} ({}), measured on this host.", run.time.note()),
+        format!("It ran on {cores} of {}, and took {compiling} to compile.", run.cpu),
+        "Only the simulator looks for races and for values that were never set.".to_owned(),
+    ];
+    paragraphs.extend(run.notes.iter().chain(&run.noise).map(|note| format!("note: {note}")));
+    paragraphs.into_iter().flat_map(|text| wrap(&text.into(), width)).collect()
 }
 
 fn verdict(run: &Execution, on: Machine) -> String {

@@ -15,7 +15,7 @@ use crate::measure::{self, Load, Timing};
 use crate::report::Report;
 
 /// Each report of progress wakes the screen, which takes a core from the work being timed.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+pub(super) const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 type Reporter<'a> = &'a dyn Fn(&Measurement) -> Result<Report>;
 

@@ -6,6 +6,7 @@ mod adapter;
 mod conditions;
 mod gpu;
 mod host;
+mod native;
 mod sizes;
 #[cfg(test)]
 mod tests;

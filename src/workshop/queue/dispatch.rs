@@ -61,10 +61,11 @@ impl Dispatcher {
     }
 
     fn submit(&mut self, waiter: Waiter, Submission { request, is_afresh }: Submission) {
-        use Request::{Act, Debug, Draw, Grade, Launch, Open, Simulate};
+        use Request::{Act, Debug, Draw, Grade, Launch, LaunchOnCpu, Open, Simulate};
         if let Open { .. }
         | Debug { .. }
         | Launch { .. }
+        | LaunchOnCpu { .. }
         | Simulate { .. }
         | Act { .. }
         | Draw { .. }
