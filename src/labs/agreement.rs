@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use crate::grade::{Exercise, Output};
-use crate::kernel::{BufferViews, Buffers, Kernel, Scalar};
+use crate::grade::{Exercise, Output, largest_buffer};
+use crate::kernel::{BufferViews, Buffers, Kernel, Language, Launch, Scalar};
 
 /// A copy of the first run's outputs.
 pub const CHECK_COPIES: u64 = 1;
@@ -107,6 +107,15 @@ impl std::error::Error for Dispute {}
 /// Sums of millions of terms drift further with their order than the simulator's short ones do.
 pub fn at_full_size(tolerance: f64) -> f64 {
     (tolerance * 100.0).min(Exercise::LOOSEST_TOLERANCE)
+}
+
+/// How far, as a share, a sum may drift when one core adds every number of a launch to it in turn.
+/// A GPU's sums are trees, which drift far less.
+pub fn running_sum_drift(kernel: &Kernel, launch: &Launch) -> f64 {
+    if kernel.language() != Language::C {
+        return 0.0;
+    }
+    (largest_buffer(launch) as f64 * f64::from(f32::EPSILON)).min(Exercise::LOOSEST_TOLERANCE)
 }
 
 #[cfg(test)]

@@ -19,11 +19,13 @@ mod typed;
 // What labs share.
 pub mod adapter_trial;
 mod agreement;
+pub mod answers;
 mod batch_axis;
 pub mod chip_roof;
 mod comparison;
 mod counter;
 mod cpu_rungs;
+pub mod cpu_trial;
 pub mod exercise_times;
 mod gpu_rungs;
 mod kernel_params;

@@ -52,3 +52,14 @@ pub fn measure(
     };
     Ok((run, job))
 }
+
+/// For code that is shared out between more cores than this host lets it use.
+pub(super) fn few_cores(cores: usize, wanted: usize) -> String {
+    if cores == 1 {
+        return format!(
+            "There is only one core to use here, so the {wanted} shares run in turn, and these \
+             times cannot show how cores affect each other."
+        );
+    }
+    format!("There are only {cores} cores to use here, so they take the {wanted} shares in turn.")
+}

@@ -10,7 +10,7 @@ use crate::kernel::{Buffers, Kernel, Launch, Source};
 use crate::labs::bench::{self, Measurement};
 use crate::labs::exercise_times::{self, Baselines};
 use crate::labs::gpu::debugger;
-use crate::labs::{Body, Context, Lab, Setup, Update, adapter_trial, native_run};
+use crate::labs::{Body, Context, Lab, Setup, Update, adapter_trial, cpu_trial, native_run};
 use crate::model::gpu::Gpu;
 use crate::report::{Action, Interactive, Viewport};
 
@@ -102,6 +102,11 @@ impl Handler {
                 let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));
                 let measurement = adapter_trial::measure(&exercise, &source, &mut context)?;
                 Ok(Reply::Report(adapter_trial::report(&measurement)?))
+            }
+            Request::TimeOnCpu { exercise, source } => {
+                let mut context =
+                    Context::new(Setup::default(), |update| deliver(Reply::Update(update)));
+                Ok(Reply::Measured(cpu_trial::measure(&exercise, &source, &mut context)?.into()))
             }
             Request::TimeOnSoftware { exercise, source, setup } => {
                 let mut context = Context::new(setup, |update| deliver(Reply::Update(update)));

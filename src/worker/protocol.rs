@@ -109,6 +109,11 @@ pub enum Request {
         source: String,
         setup: Setup,
     },
+    /// For `Place::Worker`. The reply is `Measured`, or a refusal if the C draft is not correct.
+    TimeOnCpu {
+        exercise: Box<Exercise>,
+        source: String,
+    },
 }
 
 impl Request {

@@ -8,7 +8,6 @@ use anyhow::Result;
 use super::results::{Check, Outcome, Rehearsal};
 use crate::course::{Course, StepKind};
 use crate::gpu::Adapter;
-use crate::kernel::Language;
 use crate::labs::adapter_trial::readings::{Readings, Timed};
 use crate::labs::bench::{AdapterUse, Measurement};
 use crate::labs::{self, LABS, Place, Setup, Update};
@@ -97,7 +96,7 @@ fn plan(course: &Course) -> Result<Vec<Planned>> {
     for lesson in &course.lessons {
         for step in &lesson.steps {
             if let StepKind::Kernel(exercise) = &step.kind
-                && exercise.language != Language::C
+                && !exercise.is_for_cpu()
                 && !exercise.timing.is_empty()
             {
                 plan.push(Planned {

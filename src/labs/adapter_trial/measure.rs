@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use super::readings::{Readings, Timed, Times};
+use super::readings::{Readings, Timed};
 use super::report::report;
 use super::suspect::Suspect;
 use crate::gpu::Device;
-use crate::grade::{Exercise, Grade, Key, Verdict, grade, grade_watched, output_names};
-use crate::kernel::{BufferViews, Kernel, Launch};
+use crate::grade::{Exercise, Grade, Key, Verdict, grade, grade_watched};
+use crate::kernel::Kernel;
 use crate::labs::Context;
-use crate::labs::agreement::{self, Agreement, Claim, Dispute};
-use crate::labs::bench::{self, Bench, CRASHED, GpuBench, Measurement, Variant};
+use crate::labs::agreement::{Agreement, Dispute};
+use crate::labs::answers::{Answer, Times};
+use crate::labs::bench::{self, Bench, CRASHED, GpuBench, Measurement};
 use crate::labs::exercise_times::describe_job;
 
 const TIMING_BUDGET: Duration = Duration::from_millis(1500);
@@ -135,7 +136,11 @@ pub(super) fn time(
     }
     let mut answers = Vec::new();
     for (label, source) in sources {
-        answers.push(Answer::new(label, source, exercise, &agreement)?);
+        let mut answer = Answer::new(label, source, exercise, &agreement)?;
+        for launch in &exercise.launches {
+            answer.needs_zeroed_memory |= bench::reads_unwritten_memory(&answer.kernel, launch)?;
+        }
+        answers.push(answer);
     }
     let sizes = 0..exercise.timing.len();
     let mut timed = gpu.time_at_best_size(bench, &answers, sizes.clone(), TIMING_BUDGET);
@@ -155,65 +160,4 @@ pub(super) fn time(
         starter: times.get(2).map(|time| time.run),
         no_gain: exercise.no_gain.clone(),
     })
-}
-
-/// One answer to an exercise. Its size is a position among the exercise's timing launches.
-struct Answer<'a> {
-    label: &'static str,
-    kernel: Kernel,
-    exercise: &'a Exercise,
-    agreement: &'a Agreement<usize>,
-    needs_zeroed_memory: bool,
-}
-
-impl<'a> Answer<'a> {
-    fn new(
-        label: &'static str,
-        source: &str,
-        exercise: &'a Exercise,
-        agreement: &'a Agreement<usize>,
-    ) -> Result<Answer<'a>> {
-        let (kernel, mut needs_zeroed_memory) = (exercise.parse(source)?, false);
-        for launch in &exercise.launches {
-            needs_zeroed_memory |= bench::reads_unwritten_memory(&kernel, launch)?;
-        }
-        Ok(Answer { label, kernel, exercise, agreement, needs_zeroed_memory })
-    }
-}
-
-impl Variant for Answer<'_> {
-    type Size = usize;
-
-    const CHECK_COPIES: u64 = agreement::CHECK_COPIES;
-
-    fn label(&self) -> String {
-        self.label.to_owned()
-    }
-
-    fn source(&self) -> &str {
-        &self.kernel.source
-    }
-
-    fn parse(&self) -> Result<Kernel> {
-        Ok(self.kernel.clone())
-    }
-
-    fn launch(&self, size: usize) -> Result<Launch> {
-        Ok(self.exercise.timing[size].clone())
-    }
-
-    fn check(&self, size: usize, before: &BufferViews, after: &BufferViews) -> Result<()> {
-        let (label, kernel) = (self.label, &self.kernel);
-        let outputs = &output_names(kernel, &self.exercise.timing[size]);
-        let tolerance = agreement::at_full_size(self.exercise.tolerance);
-        let claim = Claim { label, kernel, outputs, before, after };
-        if let Some(dispute) = self.agreement.dispute(size, claim, tolerance) {
-            bail!(dispute);
-        }
-        Ok(())
-    }
-
-    fn needs_zeroed_memory(&self) -> bool {
-        self.needs_zeroed_memory
-    }
 }

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::readings::{Readings, Timed, Times};
+use super::readings::{Readings, Timed};
 use crate::gpu::Adapter;
 use crate::grade::{escaped, with_code_kept};
+use crate::labs::answers::Times;
 use crate::labs::bench::{ADAPTER, AdapterUse, Conditions, Measurement};
 use crate::labs::metrics;
 use crate::measure::{Gap, Timing};
-use crate::report::{Bar, Bars, Caption, Figure, Report, Source, Value};
+use crate::report::{Bars, Caption, Figure, Report, Source, Value};
 use crate::text::format_number;
 
 const USUAL_NO_GAIN: &str = "A cache, or the driver's compiler, may already spare this GPU the \
@@ -92,24 +93,17 @@ fn subject(adapter: &Adapter) -> String {
 
 fn add_times(report: &mut Report, times: &Times, conditions: &Conditions) {
     let Times { starter, yours, solution, .. } = *times;
-    let (mut bars, mut sentences) = (Vec::new(), Vec::new());
-    for (label, timing) in
-        [("Starter", starter), ("Yours", Some(yours)), ("Solution", Some(solution))]
-    {
-        bars.extend(timing.map(|timing| Bar::timed(label, timing.median, timing.note())));
-    }
+    let mut sentences = Vec::new();
     sentences.extend(starter.map(|starter| against(yours, "the starter", starter)));
     sentences.push(against(yours, "the solution", solution));
     if conditions.gpu().is_none() {
         sentences.push("These are a CPU's times, and say nothing of a GPU's.".to_owned());
-    } else if let Some(starter) = starter
-        && [yours, solution].iter().all(|&it| !Gap::between(starter, it).is_as_expected())
-    {
+    } else if times.shows_no_gain() {
         sentences.push(times.no_gain.as_deref().unwrap_or(USUAL_NO_GAIN).to_owned());
     }
     let caption = Caption::new(Source::Measured, format!("Time for a large launch: {}", times.job));
-    report.figure(Bars { caption, bars }).figure(Figure::Text(sentences.join(" ")));
-    report.warnings.extend(conditions.noise_warning([yours, solution].into_iter().chain(starter)));
+    report.figure(Bars { caption, bars: times.bars() }).figure(Figure::Text(sentences.join(" ")));
+    report.warnings.extend(times.noise_warning(conditions));
 }
 
 fn against(yours: Timing, name: &str, theirs: Timing) -> String {

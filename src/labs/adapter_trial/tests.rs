@@ -1,11 +1,12 @@
 use anyhow::Result;
 
-use super::readings::{Readings, Timed, Times};
+use super::readings::{Readings, Timed};
 use super::*;
 use crate::gpu::{Adapter, AdapterKind};
 use crate::grade::Exercise;
 use crate::grade::tests::{SOLUTION, edit, exercise, launch};
 use crate::kernel::{Block, Language, Launch, Scalar};
+use crate::labs::answers::Times;
 use crate::labs::bench::{AdapterUse, Bench, Conditions, Measurement};
 use crate::labs::{Context, Setup};
 use crate::measure::Timing;
