@@ -201,6 +201,7 @@ fn fault(finding: &Finding, language: Language) -> String {
         FindingKind::Uninitialised => ("a read of unwritten shared memory", "in"),
         FindingKind::Misaligned => ("a misaligned address", "in"),
         FindingKind::Assertion => ("a failed assertion", "on"),
+        FindingKind::DivisionByZero => ("a division by zero", "on"),
         FindingKind::BadMask => ("a lane missing from its own mask", "in"),
     };
     let variable = finding.variable.as_ref().map(|name| format!(" {link} `{name}`"));

@@ -3,6 +3,7 @@
 pub mod all_reduce;
 pub mod banks;
 pub mod compile_cache;
+pub mod cpu;
 pub mod matrix;
 pub mod predictor;
 pub mod replay;

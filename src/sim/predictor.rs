@@ -99,11 +99,12 @@ impl Predictor {
     }
 
     /// Guesses, then learns from the real outcome.
+    #[inline]
     pub fn step(&mut self, outcome: bool) -> Guess {
         let (slot, before) = (self.history, self.counters[self.history]);
         let after = if outcome { (before + 1).min(self.highest) } else { before.saturating_sub(1) };
         self.counters[slot] = after;
-        self.history = (slot << 1 | usize::from(outcome)) % self.counters.len();
+        self.history = (slot << 1 | usize::from(outcome)) & (self.counters.len() - 1);
         Guess { guessed: self.guesses_taken(before), outcome, slot, before, after }
     }
 

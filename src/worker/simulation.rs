@@ -83,7 +83,7 @@ fn simulate(source: &Source, launch: &Launch, width: usize) -> Result<Simulation
         buffers(true),
         account::printed(&outcome.printed, width),
         account::totals(&outcome.counters, kernel.language(), width),
-        account::costs(&outcome, &code, width),
+        account::costs(&outcome, kernel.language(), &code, width),
         buffers(false),
     ]);
     parts.retain(|part| !part.is_empty());

@@ -41,6 +41,7 @@ impl<'a> Printed<'a> {
     }
 
     pub fn of(run: &'a Execution) -> Printed<'a> {
+        let language = run.kernel.language();
         let lines = run.simulated.iter().flat_map(|outcome| &outcome.lines);
         let adapter = run.on_adapter.as_ref().map(|run| {
             let kind = if run.adapter.is_software() { "software" } else { "hardware" };
@@ -69,8 +70,12 @@ impl<'a> Printed<'a> {
             nan_sources: run.simulated.as_ref().map_or(&[], |it| &it.nan_sources),
             undefined: run.simulated.as_ref().map_or(&[], |it| &it.undefined),
             schedule_note: run.schedule_note.as_deref(),
-            counters: run.simulated.as_ref().map(|it| it.counters.values()).unwrap_or_default(),
-            lines: lines.map(|(line, counters)| (*line, counters.values())).collect(),
+            counters: run
+                .simulated
+                .as_ref()
+                .map(|it| it.counters.values_in(language))
+                .unwrap_or_default(),
+            lines: lines.map(|(line, counters)| (*line, counters.values_in(language))).collect(),
             adapter,
             difference,
             time_us: native.map(|it| it.time.median * 1e6),

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::local::Local;
 use super::ops::{Op, Operation};
 use super::types::{
     AtomicFunction, Barrier, BuiltIn, CollectiveOperation, ScalarType, SubgroupOperation,
@@ -28,6 +29,8 @@ pub struct Program {
     pub pointees: HashMap<u32, Pointee>,
     /// The constant text that `%s` can print, by the same numbers.
     pub texts: HashMap<u32, Vec<u8>>,
+    /// Only for C, in ascending order of their registers.
+    pub locals: Vec<Local>,
     pub has_barrier: bool,
     pub last_line: usize,
     /// From `__launch_bounds__`: the most threads in a block.
@@ -257,6 +260,13 @@ pub enum Printed {
     Text(Registers),
 }
 
+impl Printed {
+    pub fn registers(&self) -> Registers {
+        let (Printed::Number(_, registers) | Printed::Text(registers)) = *self;
+        registers
+    }
+}
+
 /// An operation from floats to floats, which may make a NaN or pass one on.
 pub struct FloatStep {
     pub operation: Operation,
@@ -427,6 +437,12 @@ pub struct Site {
 pub const WIDEST_ACCESS: u32 = 16;
 
 impl Site {
+    /// From its first byte to its last.
+    #[inline]
+    pub fn span(&self) -> u32 {
+        self.fields.last().map_or(0, |last| last.offset + u32::from(last.bytes))
+    }
+
     pub fn is_read(&self) -> bool {
         !self.is_write || self.is_update
     }

@@ -4,6 +4,7 @@ mod builder;
 mod bytecode;
 pub mod dataflow;
 pub mod limits;
+mod local;
 pub mod ops;
 mod stack_variables;
 pub mod tree;
@@ -11,4 +12,5 @@ mod types;
 
 pub(crate) use builder::{Builder, Emit};
 pub use bytecode::*;
+pub use local::Local;
 pub use types::*;

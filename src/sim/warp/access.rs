@@ -76,9 +76,7 @@ impl<'a> Machine<'a> {
         warp.registers[out.range()].fill([0; 32]);
         for (field, to) in site.fields.iter().zip(out.range()) {
             for lane in lanes_in(request.lanes) {
-                let at = request.offsets[lane] + field.offset;
-                let word = warp.registers[base + at as usize / 4][lane];
-                warp.registers[to][lane] = word >> (at % 4 * 8) & field.mask();
+                warp.load_own(base, request.offsets[lane], *field, to, lane);
             }
         }
     }
@@ -88,10 +86,7 @@ impl<'a> Machine<'a> {
         let request = self.locate(warp, site, None);
         for (field, from) in site.fields.iter().zip(value.range()) {
             for lane in lanes_in(request.lanes) {
-                let at = request.offsets[lane] + field.offset;
-                let (new, shift) = (warp.registers[from][lane] & field.mask(), at % 4 * 8);
-                let word = &mut warp.registers[base + at as usize / 4][lane];
-                *word = *word & !(field.mask() << shift) | new << shift;
+                warp.store_own(base, request.offsets[lane], *field, from, lane);
             }
         }
     }
@@ -117,6 +112,25 @@ impl<'a> Machine<'a> {
             Space::Workgroup => memory.passes(&request, &site.fields),
         };
         self.count(site, region.space, &request, cost);
+        if let Some(inspector) = &mut self.run.inspector {
+            inspector.note_access(warp, (region, site), &request, cost);
+        }
+        self.observe(warp, site_index, region_index, &request, cost);
+        request
+    }
+
+    /// Shows a request to the trace and to the checks for faults.
+    #[inline(always)]
+    pub fn observe(
+        &mut self,
+        warp: &Warp,
+        site_index: usize,
+        region_index: usize,
+        request: &Request,
+        cost: u32,
+    ) {
+        let site = &self.program.sites[site_index];
+        let region = &self.program.regions[region_index];
         if let Some(recorder) = &mut self.run.recorder {
             recorder.access(warp.index, || Access {
                 variable: region.name.clone(),
@@ -126,28 +140,23 @@ impl<'a> Machine<'a> {
                 may_be_misaligned: site.alignment.is_some(),
                 lanes: request.lanes,
                 offsets: request.offsets,
-                size: site.fields.last().map_or(0, |last| last.offset + u32::from(last.bytes)),
+                size: site.span(),
                 cost,
             });
         }
-        if let Some(inspector) = &mut self.run.inspector {
-            inspector.note_access(warp, (region, site), &request, cost);
-        }
         let thread = warp.first_thread();
-        for race in self.races.record((region_index, region), (site_index, site), thread, &request)
-        {
+        for race in self.races.record((region_index, region), (site_index, site), thread, request) {
             self.report_race(warp, site, region_index, &race);
         }
         if region.space == Space::Workgroup {
             if let Some(reads) = &mut self.run.unwritten_reads
-                && let Some(read) = reads.note(region_index, site, &request)
+                && let Some(read) = reads.note(region_index, site, request)
             {
                 self.report_uninitialised(warp, site, region_index, read);
             }
         } else if site.is_write && self.run.watch.is_some() {
-            self.note_writer(warp, &region.name, site, &request);
+            self.note_writer(warp, &region.name, site, request);
         }
-        request
     }
 
     fn count(&mut self, site: &Site, space: Space, request: &Request, cost: u32) {

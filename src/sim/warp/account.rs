@@ -2,7 +2,7 @@
 
 use super::{Counters, Finding, NanSource, Outcome};
 use crate::kernel::{Language, Prepared, Scalar};
-use crate::text::{Line, format_count, grid, hanging, text_width, wrap};
+use crate::text::{Line, counted, format_count, grid, hanging, text_width, wrap};
 
 const SHOWN_FIRST: usize = 56;
 const SHOWN_LAST: usize = 8;
@@ -14,6 +14,9 @@ pub fn heading(prepared: &Prepared, language: Language, width: usize) -> Vec<Lin
     };
     let plural = |sizes: [u32; 3]| if sizes == [1; 3] { "" } else { "s" };
     let lines = prepared.dispatches.iter().map(|it| {
+        if language == Language::C {
+            return format!("{}: on {}", it.entry_name, counted(it.groups[0], "core"));
+        }
         let groups = format!("{} {}{}", shape(it.groups), language.group(), plural(it.groups));
         let threads = format!("{} thread{}", shape(it.workgroup_size), plural(it.workgroup_size));
         format!("{}: {groups} of {threads}", it.entry_name)
@@ -73,7 +76,7 @@ fn share(counters: &Counters) -> String {
 }
 
 pub fn totals(counters: &Counters, language: Language, width: usize) -> Vec<Line> {
-    let rows = Counters::NAMES.iter().filter_map(|&(name, meaning)| {
+    let rows = Counters::names(language).iter().filter_map(|&(name, meaning)| {
         let value = counters.get(name).filter(|&value| value > 0.0)?;
         let value =
             if name == "active_lane_share" { share(counters) } else { format_count(value as u64) };
@@ -82,24 +85,41 @@ pub fn totals(counters: &Counters, language: Language, width: usize) -> Vec<Line
     grid(&["simulated", "total", "meaning"].map(Line::from), &rows.collect::<Vec<_>>(), width)
 }
 
+/// A title, and what is counted under it.
+pub type Column = (&'static str, fn(&Counters) -> u64);
+
+const GPU_COLUMNS: &[Column] = &[
+    ("runs", |it| it.warp_instructions),
+    ("sectors", |it| it.global_sectors()),
+    ("passes", |it| it.shared_passes),
+    ("conflicts", |it| it.atomic_conflicts),
+];
+
+pub const CPU_COLUMNS: &[Column] = &[
+    ("instr", |it| it.instructions),
+    ("L1 miss", |it| it.l1_misses),
+    ("L2 miss", |it| it.l2_misses),
+    ("mispred", |it| it.mispredictions),
+    ("chain", |it| it.chain_cycles),
+    ("contend", |it| it.contended_writes),
+];
+
 /// One row for each line that ran, leaving out columns that are zero throughout.
-pub fn costs(outcome: &Outcome, source: &[&str], width: usize) -> Vec<Line> {
-    type Count = fn(&Counters) -> u64;
-    let columns: [(&str, Count); 4] = [
-        ("runs", |it| it.warp_instructions),
-        ("sectors", |it| it.global_sectors()),
-        ("passes", |it| it.shared_passes),
-        ("conflicts", |it| it.atomic_conflicts),
-    ];
+pub fn costs(outcome: &Outcome, language: Language, source: &[&str], width: usize) -> Vec<Line> {
+    let has_lanes = language != Language::C;
+    let columns = if has_lanes { GPU_COLUMNS } else { CPU_COLUMNS };
     let columns = || columns.iter().filter(|(_, count)| count(&outcome.counters) > 0);
     let mut header = vec!["line".into()];
-    header.extend(columns().map(|(title, _)| Line::from(*title)).chain(["lanes".into()]));
+    header.extend(
+        columns().map(|(title, _)| Line::from(*title)).chain(has_lanes.then(|| "lanes".into())),
+    );
     let figures = |(line, counters): (&usize, &Counters)| {
         let counts = columns().map(|(_, count)| match count(counters) {
             0 => String::new(),
             count => format_count(count),
         });
-        let cells = [line.to_string()].into_iter().chain(counts).chain([share(counters)]);
+        let cells =
+            [line.to_string()].into_iter().chain(counts).chain(has_lanes.then(|| share(counters)));
         cells.map(Line::from).collect()
     };
     let mut rows: Vec<Vec<Line>> = outcome.lines.iter().map(figures).collect();

@@ -118,6 +118,7 @@ impl<'a> Machine<'a> {
         Accessed {
             language: program.language,
             thread: self.thread(warp, lane),
+            is_alone: dispatch.groups == [1; 3],
             site,
             region,
             layout: variable.map(|variable| &*variable.layout),

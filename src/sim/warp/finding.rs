@@ -1,4 +1,4 @@
-//! Faults that a real GPU would hide.
+//! Faults that a real run would hide.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,8 @@ pub enum FindingKind {
     Uninitialised,
     Misaligned,
     Assertion,
+    /// Only in C.
+    DivisionByZero,
     /// Only a grader finds this. To a run it is an `UndefinedUse`.
     BadMask,
 }
@@ -38,6 +40,7 @@ impl FindingKind {
             FindingKind::Uninitialised => "uninitialised",
             FindingKind::Misaligned => "misaligned",
             FindingKind::Assertion => "assertion",
+            FindingKind::DivisionByZero => "division_by_zero",
             FindingKind::BadMask => "bad_mask",
         }
     }

@@ -58,9 +58,7 @@ impl Footprint {
         for field in &site.fields {
             for lane in lanes_in(request.lanes) {
                 let scalar = ((request.offsets[lane] + field.offset) >> shift) as usize;
-                is_early |= self.writes[scalar] == 0;
-                self.reads[scalar] += u32::from(is_read);
-                self.writes[scalar] += u32::from(site.is_write);
+                is_early |= self.count(scalar, is_read, site.is_write);
                 if site.is_write && self.is_shared {
                     let thread = u64::from(warp.index) * 32 + lane as u64;
                     let pair = ((scalar as u64) << 32 | thread).to_le_bytes();
@@ -71,5 +69,26 @@ impl Footprint {
         if is_read && is_early {
             self.early_read.get_or_insert(site.line);
         }
+    }
+
+    /// A plain load or store by one thread, in bounds.
+    #[inline]
+    pub(super) fn note_one(&mut self, site: &Site, offset: u32) {
+        let shift = self.grain.trailing_zeros();
+        for field in &site.fields {
+            let scalar = ((offset + field.offset) >> shift) as usize;
+            if self.count(scalar, !site.is_write, site.is_write) && !site.is_write {
+                self.early_read.get_or_insert(site.line);
+            }
+        }
+    }
+
+    /// Says whether the scalar had yet to be written.
+    #[inline(always)]
+    fn count(&mut self, scalar: usize, is_read: bool, is_write: bool) -> bool {
+        let is_early = self.writes[scalar] == 0;
+        self.reads[scalar] += u32::from(is_read);
+        self.writes[scalar] += u32::from(is_write);
+        is_early
     }
 }

@@ -48,7 +48,6 @@ impl Inspector {
         cost: u32,
     ) {
         let variable = self.footprint_of(region);
-        self.footprints[variable].make_room_for(region);
         self.footprints[variable].note(site, request, warp);
         let is_storage = region.space == Space::Storage;
         self.tally.count_access(warp.index, request.lanes, site.fields.len() as u64, is_storage);
@@ -69,13 +68,15 @@ impl Inspector {
         }
     }
 
-    fn footprint_of(&mut self, region: &Region) -> usize {
+    /// Its place among the footprints, which is made at the first call.
+    pub fn footprint_of(&mut self, region: &Region) -> usize {
         let is_shared = region.space == Space::Workgroup;
         let is_its = |it: &Footprint| it.variable == region.name && it.is_shared == is_shared;
-        if let Some(index) = self.footprints.iter().position(is_its) {
-            return index;
-        }
-        self.footprints.push(Footprint::new(region));
-        self.footprints.len() - 1
+        let index = self.footprints.iter().position(is_its).unwrap_or_else(|| {
+            self.footprints.push(Footprint::new(region));
+            self.footprints.len() - 1
+        });
+        self.footprints[index].make_room_for(region);
+        index
     }
 }

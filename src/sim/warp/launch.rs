@@ -234,10 +234,14 @@ pub fn trace(
     machine.has_trapped = false;
     machine.keep_starting_contents();
     machine.run.recorder = Some(Recorder::new(machine.ids.warps()));
+    if let Some(core) = &mut machine.core {
+        core.start_recording();
+    }
     machine.run_group(group);
+    let core = machine.core.take().and_then(|core| core.model.into_record());
     let memory = run.write_log.map(|log| log.finish()).unwrap_or_default();
     let finish = |recorder: Recorder| recorder.finish(&programs[dispatch], run.findings, memory);
-    Ok(run.recorder.map(finish).unwrap_or_default())
+    Ok(Trace { core, ..run.recorder.map(finish).unwrap_or_default() })
 }
 
 fn run_all(
@@ -295,7 +299,8 @@ fn run_groups(machine: &mut Machine, count: u32) -> Result<bool, Invalid> {
             Ending::DivergentBarrier => is_sound = false,
             Ending::Trapped | Ending::OutOfSteps => return Ok(false),
         }
-        if machine.run.steps > MOST_STEPS {
+        // A core has a limit of its own, which it checks as it runs.
+        if machine.core.is_none() && machine.run.steps > MOST_STEPS {
             return Err(too_much_work(machine.program.language));
         }
     }

@@ -7,6 +7,7 @@ use super::inspector::Inspector;
 use super::limits::{MOST_GROUP_STEPS, MOST_RERUN_STEPS};
 use super::memory::Memory;
 use super::nans::Nans;
+use super::one_lane::Core;
 use super::printing::Printout;
 use super::races::{ClashingAtomics, Races};
 use super::recorder::Recorder;
@@ -14,6 +15,7 @@ use super::schedule::{Order, Place, Schedule};
 use super::state::Warp;
 use super::undefined::{LastWork, ShuffleJunk, UndefinedUse};
 use super::unwritten::UnwrittenReads;
+use super::wording::Actor;
 use super::{Counters, Finding, Thread, wording};
 use crate::kernel::program::{Program, Region, Space};
 use crate::kernel::{Buffers, Dispatch, Language};
@@ -72,6 +74,8 @@ pub struct Machine<'a> {
     pub last_work: Vec<Vec<LastWork>>,
     pub places: Vec<Place>,
     pub warps: Vec<Warp>,
+    /// For C, whose one thread in each workgroup is a CPU's core.
+    pub core: Option<Box<Core<'a>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,7 +104,10 @@ impl<'a> Machine<'a> {
         let do_warps_meet = program.has_barrier || run.schedule.is_wide();
         let resident = if do_warps_meet { places.len() } else { 1 };
         run.steps += (resident * program.initial.len()) as u64;
-        let races = Races::new(program, run.schedule, run.clashing_atomics);
+        let is_c = program.language == Language::C;
+        let core = is_c.then(|| Box::new(Core::new(program, dispatch)));
+        let is_alone = is_c && dispatch.groups == [1; 3];
+        let races = Races::new(program, run.schedule, run.clashing_atomics, is_alone);
         // The record is of one block at a time.
         if program.language == Language::Cuda && run.schedule.order != Order::Interleaved {
             run.unwritten_reads.get_or_insert_default();
@@ -128,10 +135,14 @@ impl<'a> Machine<'a> {
             last_work,
             places,
             warps: (0..resident).map(|_| Warp::new(program)).collect(),
+            core,
         }
     }
 
-    pub fn finish(self) {
+    pub fn finish(mut self) {
+        if let Some(core) = self.core.take() {
+            core.model.finish(&mut self.run.lines);
+        }
         if let Some(inspector) = &mut self.run.inspector {
             inspector.tally.end_pass();
         }
@@ -170,6 +181,10 @@ impl<'a> Machine<'a> {
     pub fn thread(&self, warp: &Warp, lane: usize) -> Thread {
         let local = warp.index * 32 + lane as u32;
         Thread { dispatch: self.dispatch_index, group: self.group, local }
+    }
+
+    pub fn actor(&self, thread: Thread) -> Actor {
+        Actor { language: self.program.language, thread, is_alone: self.dispatch.groups == [1; 3] }
     }
 
     pub fn report(&mut self, finding: Finding) {

@@ -52,6 +52,18 @@ impl Masks {
         registers: &[Lanes],
         next: &mut usize,
     ) -> Option<Decision> {
+        self.apply_reading(control, registers, next, true_lanes)
+    }
+
+    /// `true_lanes` reads a condition, and may leave out lanes that are never active.
+    #[inline(always)]
+    pub fn apply_reading(
+        &mut self,
+        control: &Control,
+        registers: &[Lanes],
+        next: &mut usize,
+        true_lanes: impl Fn(&Lanes) -> u32,
+    ) -> Option<Decision> {
         let active = self.active;
         let mut taken = None;
         let top = self.frames.len().wrapping_sub(1);
@@ -158,6 +170,12 @@ impl Masks {
         self.frames.iter().filter_map(|frame| Some((frame.loop_line?, frame.turns)))
     }
 
+    /// The completed turns of the innermost frame, if it is a loop.
+    #[inline]
+    pub fn turns(&self) -> u64 {
+        self.frames.last().map_or(0, |frame| frame.turns)
+    }
+
     /// How far a warp whose next instruction is at `next` has come. An earlier position is less.
     pub fn position(&self, next: usize) -> impl Iterator<Item = (usize, u64)> {
         let loops = self.frames.iter().filter(|frame| frame.loop_line.is_some());
@@ -166,7 +184,7 @@ impl Masks {
 }
 
 impl Arm {
-    fn lanes(&self, selector: &Lanes) -> u32 {
+    pub fn lanes(&self, selector: &Lanes) -> u32 {
         let matching = |&value| mask_of(|lane| selector[lane] == value);
         let listed = self.values.iter().map(matching).fold(0, |all, lanes| all | lanes);
         if self.is_default { !listed } else { listed }

@@ -43,6 +43,22 @@ impl Request {
     }
 }
 
+impl Site {
+    /// Where the first lane points, if that is in bounds and aligned.
+    #[inline(always)]
+    pub fn first_offset(&self, registers: &[Lanes]) -> Option<u32> {
+        let mut offset = self.offset;
+        for index in &self.indices {
+            let value = registers[index.register][0];
+            if value >= index.length {
+                return None;
+            }
+            offset = offset.wrapping_add(value.wrapping_mul(index.stride));
+        }
+        self.alignment.is_none_or(|alignment| offset & (alignment - 1) == 0).then_some(offset)
+    }
+}
+
 impl Index {
     /// A negative index reads as a very large one.
     pub fn lanes_in_bounds(&self, values: &Lanes) -> u32 {

@@ -21,6 +21,7 @@ mod masks;
 mod memory;
 mod nan_tracking;
 mod nans;
+mod one_lane;
 mod printf;
 mod printing;
 mod probed;

@@ -54,6 +54,7 @@ impl Machine<'_> {
         arguments: impl Iterator<Item = Registers>,
     ) -> Option<u32> {
         let (thread, place) = (self.thread(warp, lane), (step.line, step.operation));
+        let actor = self.actor(thread);
         let nans = &mut self.run.nans;
         if let Some(known) = nans.places.iter().position(|known| *known == place) {
             return Some(known as u32);
@@ -75,10 +76,8 @@ impl Machine<'_> {
             });
         }
         let message = format!(
-            "Thread {} of {} {} works out `{}` on line {}, and gets NaN (not a number). {}",
-            thread.local,
-            self.program.language.group(),
-            thread.group,
+            "{} works out `{}` on line {}, and gets NaN (not a number). {}",
+            actor.subject(),
             step.operation.spell(&values),
             step.line,
             step.operation.why_nan(self.program.language, &values),

@@ -79,10 +79,16 @@ pub struct Races {
 }
 
 impl Races {
-    pub fn new(program: &Program, schedule: Schedule, clashing: Option<ClashingAtomics>) -> Races {
+    /// `is_alone` says that there is one thread in all, which needs no record.
+    pub fn new(
+        program: &Program,
+        schedule: Schedule,
+        clashing: Option<ClashingAtomics>,
+        is_alone: bool,
+    ) -> Races {
         let cells = |region: &Region| {
             // The clock cannot follow workgroups that overlap, and the usual order finds the races.
-            if schedule.order == Order::Interleaved {
+            if schedule.order == Order::Interleaved || is_alone {
                 return Vec::new();
             }
             let scalars = region.bytes.div_ceil(region.grain as usize);
@@ -146,6 +152,10 @@ impl Races {
         self.groups[self.groups.partition_point(|&(start, _)| start <= stamp.time()) - 1].1
     }
 
+    pub fn watches(&self, region: usize) -> bool {
+        !self.cells[region].is_empty()
+    }
+
     /// Records a warp's request, and returns its first race with each other site.
     #[inline]
     pub fn record(
@@ -163,7 +173,7 @@ impl Races {
             stamp: u64::from(self.now) << 32 | (site_index as u64) << 10,
             stamps: stamps_per_scalar(region, self.clashing),
             shift: region.grain.trailing_zeros(),
-            may_overlap: self.language == Language::Cuda,
+            may_overlap: self.language.is_c_family(),
             warp: first_thread / 32,
         };
         let cells = &mut self.cells[region_index][..];
@@ -198,7 +208,7 @@ impl Races {
     fn clashes_as_a_write(&self, site: &Site) -> bool {
         match self.clashing {
             // CUDA has no atomic load: a plain one does that job.
-            Some(ClashingAtomics::Loads) if self.language == Language::Cuda => !site.is_atomic,
+            Some(ClashingAtomics::Loads) if self.language.is_c_family() => !site.is_atomic,
             _ if !site.is_atomic => site.is_write,
             Some(ClashingAtomics::Stores) => site.is_write && !site.is_update,
             Some(ClashingAtomics::Loads) => !site.is_write,

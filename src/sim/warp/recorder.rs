@@ -116,10 +116,24 @@ impl Recorder {
         }
     }
 
-    pub fn mark(&mut self, warp: u32, finding: usize) {
+    pub fn has_begun(&self) -> bool {
+        self.order > 0
+    }
+
+    /// Whether the latest step is on record.
+    pub fn has_latest(&self, warp: u32) -> bool {
+        self.warps[warp as usize].unrecorded.is_none()
+    }
+
+    /// Puts the latest step on record, even if there is no room.
+    pub fn keep_latest(&mut self, warp: u32) {
         let record = &mut self.warps[warp as usize];
         record.steps.extend(record.unrecorded.take());
-        if let Some(step) = record.steps.last_mut() {
+    }
+
+    pub fn mark(&mut self, warp: u32, finding: usize) {
+        self.keep_latest(warp);
+        if let Some(step) = self.warps[warp as usize].steps.last_mut() {
             step.finding.get_or_insert(finding);
         }
     }
@@ -136,6 +150,6 @@ impl Recorder {
         let warps = self.warps.into_iter().map(|record| record.steps).collect();
         let Recorder { is_cut_short, printed, .. } = self;
         let pointees = program.pointees.clone();
-        Trace { warps, is_cut_short, findings, memory, printed, pointees }
+        Trace { warps, is_cut_short, findings, memory, printed, pointees, core: None }
     }
 }

@@ -3,7 +3,7 @@
 use super::masks::{Masks, blend};
 use super::schedule::Place;
 use crate::kernel::program::ops::{Lanes, Op};
-use crate::kernel::program::{Barrier, Program, Registers};
+use crate::kernel::program::{Barrier, Field, Program, Registers};
 
 #[derive(Clone, Default)]
 pub struct Warp {
@@ -80,6 +80,22 @@ impl Warp {
             let value = self.registers[from];
             blend(&mut self.registers[to], &value, self.masks.active);
         }
+    }
+
+    /// Reads a field at `offset` in the variable that starts at register `base`.
+    #[inline(always)]
+    pub fn load_own(&mut self, base: usize, offset: u32, field: Field, to: usize, lane: usize) {
+        let at = offset + field.offset;
+        let word = self.registers[base + at as usize / 4][lane];
+        self.registers[to][lane] = word >> (at % 4 * 8) & field.mask();
+    }
+
+    #[inline(always)]
+    pub fn store_own(&mut self, base: usize, offset: u32, field: Field, from: usize, lane: usize) {
+        let at = offset + field.offset;
+        let (new, shift) = (self.registers[from][lane] & field.mask(), at % 4 * 8);
+        let word = &mut self.registers[base + at as usize / 4][lane];
+        *word = *word & !(field.mask() << shift) | new << shift;
     }
 
     /// As a `local_invocation_index`.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Finding, Histories};
 use crate::kernel::program::{Pointee, ScalarType};
+use crate::sim::cpu::Record;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
@@ -19,6 +20,9 @@ pub struct Trace {
     pub printed: BTreeMap<u32, String>,
     /// The variables that a C pointer can be in, by the number in its second component.
     pub pointees: HashMap<u32, Pointee>,
+    /// For C, what the caches and the predictor did.
+    #[serde(skip)]
+    pub core: Option<Record>,
 }
 
 /// One statement or condition. A statement that calls a function has a step on either side of

@@ -10,6 +10,7 @@ use super::masks::{lanes_in, true_lanes};
 use super::state::{Pause, Warp};
 use super::wording::{self, Absence};
 use super::{Finding, FindingKind, subgroup};
+use crate::kernel::Language;
 use crate::kernel::program::{Action, Space};
 
 /// A workgroup that has started, while another has the machine.
@@ -108,7 +109,10 @@ impl Machine<'_> {
                     let loops: Vec<_> = warp.masks.loops().collect();
                     let lane = warp.masks.active.trailing_zeros() as usize;
                     let thread = self.thread(warp, lane);
-                    self.report_once(wording::step_limit(self.program.language, thread, &loops));
+                    self.report_once(match self.program.language {
+                        Language::C => wording::for_c::step_limit(self.actor(thread), &loops),
+                        language => wording::step_limit(language, thread, &loops),
+                    });
                     return Some(Ending::OutOfSteps);
                 }
                 _ => {}

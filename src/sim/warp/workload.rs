@@ -110,6 +110,10 @@ impl Tally {
         }
     }
 
+    pub fn count_core(&mut self, instructions: u64) {
+        self.pass.core_instructions = self.pass.core_instructions.max(instructions);
+    }
+
     pub fn end_group(&mut self) {
         let pass = &mut self.pass;
         for warp in self.warps.drain(..) {

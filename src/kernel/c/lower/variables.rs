@@ -6,9 +6,10 @@ use super::scope::{Declared, Meaning};
 use super::types::{Kind, Type};
 use super::values::{Argument, Data, Home, Object, Operand, Place, Root, Value};
 use super::{Lowering, Mode};
+use crate::kernel::Language;
 use crate::kernel::c::ast::{Declaration, DeclarationKind, Initialiser, Variable};
 use crate::kernel::c::token::{Checked, Name, Span, fault};
-use crate::kernel::program::Space;
+use crate::kernel::program::{Local, Space};
 
 impl<'a> Lowering<'a> {
     pub(super) fn object(
@@ -188,9 +189,27 @@ impl<'a> Lowering<'a> {
         let place = self.variable(name, *span, value, ty.is_const)?;
         let object = self.objects.len() - 1;
         self.objects[object].unset_within = is_unset.then_some(self.nesting());
+        self.list_local(object, variable.initialiser.is_none())?;
         self.make_visible(object);
         self.show(object)?;
         Ok(place)
+    }
+
+    /// So that the CPU's model can name it, and notice a read before it is set.
+    fn list_local(&mut self, object: usize, is_bare: bool) -> Checked {
+        let Object { name, ty, span, home: Home::Registers(registers), .. } = &self.objects[object]
+        else {
+            return Ok(());
+        };
+        if self.unit.language() != Language::C || self.mode != Mode::Emitting {
+            return Ok(());
+        }
+        let (name, ty, line) = (name.to_string(), ty.clone(), self.line(*span));
+        let registers = registers.range();
+        let starts_unset = is_bare && !self.scope.is_library && !self.needs_setting_up(&ty)?;
+        let layout = self.buffer_layout(&ty)?;
+        self.builder.program.locals.push(Local { name, line, registers, layout, starts_unset });
+        Ok(())
     }
 
     /// A variable or a reference of type `ty` that stands for `given`.

@@ -2,9 +2,9 @@
 
 use half::{bf16, f16};
 
-use super::format::{map1, map2, map3};
-use super::wide::{self, each1, rounded_to_odd};
-use super::{LaneFn, Lanes, Op, Operation, Shape, library};
+use super::function::{Function, OneLane, componentwise, whole};
+use super::wide::{self, rounded_to_odd};
+use super::{Lanes, Op, Operation, Shape, library};
 use crate::kernel::program::{BinaryOperator, ScalarType, UnaryOperator};
 
 fn single(scalar: ScalarType) -> Shape {
@@ -27,11 +27,11 @@ impl Op {
     /// Both arguments have the type `scalar`, but for a shift's count, which is a `U32`.
     pub fn c_binary(operator: BinaryOperator, scalar: ScalarType) -> Option<Op> {
         use BinaryOperator::{Add, Divide, Multiply, ShiftLeft, ShiftRight, Subtract};
-        let run: LaneFn = match (operator, scalar) {
+        let run: Function = match (operator, scalar) {
             _ if scalar.bytes() == 8 => wide::binary(operator, scalar)?,
-            (ShiftLeft, _) => |a, o| map2::<u32, u32, u32>(a, o, u32::unbounded_shl),
-            (ShiftRight, ScalarType::I32) => |a, o| map2::<i32, u32, i32>(a, o, i32::unbounded_shr),
-            (ShiftRight, _) => |a, o| map2::<u32, u32, u32>(a, o, u32::unbounded_shr),
+            (ShiftLeft, _) => componentwise!(u32, u32 => u32, u32::unbounded_shl),
+            (ShiftRight, ScalarType::I32) => componentwise!(i32, u32 => i32, i32::unbounded_shr),
+            (ShiftRight, _) => componentwise!(u32, u32 => u32, u32::unbounded_shr),
             _ => return Op::binary(operator, single(scalar), single(scalar)).ok(),
         };
         let operation = match operator {
@@ -44,8 +44,8 @@ impl Op {
 
     /// Chooses register by register, so the two values may have any type.
     pub fn c_select() -> Op {
-        let run: LaneFn =
-            |a, o| map3::<bool, u32, u32, u32>(a, o, |holds, x, y| if holds { x } else { y });
+        let run: Function =
+            componentwise!(bool, u32, u32 => u32, |holds, x, y| if holds { x } else { y });
         Op { run, flops: 0, operation: Operation::Select, scalar: ScalarType::U32 }
     }
 
@@ -55,33 +55,31 @@ impl Op {
         macro_rules! from {
             ($ty:ty) => {
                 match to {
-                    ScalarType::Bool => |a, o| each1(a, o, |x: $ty| x != 0 as $ty),
-                    ScalarType::I8 => |a, o| each1(a, o, |x: $ty| x as i32 as i8 as u64),
-                    ScalarType::U8 => |a, o| each1(a, o, |x: $ty| x as u32 as u8 as u64),
-                    ScalarType::I16 => |a, o| each1(a, o, |x: $ty| x as i32 as i16 as u64),
-                    ScalarType::U16 => |a, o| each1(a, o, |x: $ty| x as u32 as u16 as u64),
-                    ScalarType::I32 => |a, o| each1(a, o, |x: $ty| x as i32 as u64),
-                    ScalarType::U32 => |a, o| each1(a, o, |x: $ty| x as u32 as u64),
-                    ScalarType::I64 => |a, o| each1(a, o, |x: $ty| x as i64 as u64),
-                    ScalarType::U64 => |a, o| each1(a, o, |x: $ty| x as u64),
-                    ScalarType::F16 => {
-                        |a, o| each1(a, o, |x: $ty| f16::from_f32(rounded_to_odd(x as f64)))
-                    }
+                    ScalarType::Bool => whole!(1, |x: $ty| x != 0 as $ty),
+                    ScalarType::I8 => whole!(1, |x: $ty| x as i32 as i8 as u64),
+                    ScalarType::U8 => whole!(1, |x: $ty| x as u32 as u8 as u64),
+                    ScalarType::I16 => whole!(1, |x: $ty| x as i32 as i16 as u64),
+                    ScalarType::U16 => whole!(1, |x: $ty| x as u32 as u16 as u64),
+                    ScalarType::I32 => whole!(1, |x: $ty| x as i32 as u64),
+                    ScalarType::U32 => whole!(1, |x: $ty| x as u32 as u64),
+                    ScalarType::I64 => whole!(1, |x: $ty| x as i64 as u64),
+                    ScalarType::U64 => whole!(1, |x: $ty| x as u64),
+                    ScalarType::F16 => whole!(1, |x: $ty| f16::from_f32(rounded_to_odd(x as f64))),
                     ScalarType::BF16 => {
-                        |a, o| each1(a, o, |x: $ty| bf16::from_f32(rounded_to_odd(x as f64)))
+                        whole!(1, |x: $ty| bf16::from_f32(rounded_to_odd(x as f64)))
                     }
-                    ScalarType::F32 => |a, o| each1(a, o, |x: $ty| x as f32),
-                    ScalarType::F64 => |a, o| each1(a, o, |x: $ty| x as f64),
+                    ScalarType::F32 => whole!(1, |x: $ty| x as f32),
+                    ScalarType::F64 => whole!(1, |x: $ty| x as f64),
                 }
             };
         }
-        let run: LaneFn = match (from, to) {
-            (ScalarType::I32, ScalarType::F32) => |a, o| map1::<i32, f32>(a, o, |x| x as f32),
+        let run: Function = match (from, to) {
+            (ScalarType::I32, ScalarType::F32) => componentwise!(i32 => f32, |x| x as f32),
             (ScalarType::I32 | ScalarType::U32, ScalarType::Bool) => {
-                |a, o| map1::<u32, bool>(a, o, |x| x != 0)
+                componentwise!(u32 => bool, |x| x != 0)
             }
-            (ScalarType::F16, ScalarType::F32) => |a, o| map1::<f16, f32>(a, o, |x| x),
-            (ScalarType::BF16, ScalarType::F32) => |a, o| each1(a, o, bf16::to_f32),
+            (ScalarType::F16, ScalarType::F32) => componentwise!(f16 => f32, |x| x),
+            (ScalarType::BF16, ScalarType::F32) => whole!(1, bf16::to_f32),
             (ScalarType::I32, _) => from!(i32),
             (ScalarType::U32, _) => from!(u32),
             (ScalarType::I64, _) => from!(i64),
@@ -96,10 +94,21 @@ impl Op {
     /// A pointer is a signed offset in bytes, then the number of the variable that it is in. An
     /// offset that does not fit stops at the greatest or least that does, which is out of bounds.
     pub fn advance(count: ScalarType) -> Op {
-        let run: LaneFn = match count {
-            ScalarType::I32 => |a, o| advance(a, o, |lane| (a[1][0][lane] as i32).into()),
-            ScalarType::U32 => |a, o| advance(a, o, |lane| a[1][0][lane].into()),
-            _ => |a, o| advance(a, o, |lane| wide::read(a[1], lane) as i64),
+        macro_rules! by {
+            ($count:ty) => {
+                Function {
+                    all_lanes: |a, o| advance(a, o, |bits| bits as $count as i64),
+                    one_lane: Some(OneLane::Whole(|pointer, count, stride| {
+                        let offset = moved(pointer as u32, count as $count as i64, stride as u32);
+                        pointer >> 32 << 32 | u64::from(offset)
+                    })),
+                }
+            };
+        }
+        let run = match count {
+            ScalarType::I32 => by!(i32),
+            ScalarType::U32 => by!(u32),
+            _ => by!(i64),
         };
         Op { run, flops: 0, operation: Operation::Advance, scalar: count }
     }
@@ -112,12 +121,17 @@ impl Op {
 }
 
 #[inline(always)]
-fn advance(arguments: &[&[Lanes]], out: &mut [Lanes], count: impl Fn(usize) -> i64) {
-    let (pointer, stride) = (arguments[0], i64::from(arguments[2][0][0] as i32));
+fn advance(arguments: &[&[Lanes]], out: &mut [Lanes], count: impl Fn(u64) -> i64) {
+    let (pointer, counts, stride) = (arguments[0], arguments[1], arguments[2][0][0]);
     out[0] = std::array::from_fn(|lane| {
-        let offset =
-            count(lane).saturating_mul(stride).saturating_add((pointer[0][lane] as i32).into());
-        offset.clamp(i32::MIN.into(), i32::MAX.into()) as u32
+        moved(pointer[0][lane], count(wide::read(counts, lane)), stride)
     });
     out[1] = pointer[1];
+}
+
+#[inline(always)]
+fn moved(offset: u32, count: i64, stride: u32) -> u32 {
+    let offset =
+        count.saturating_mul((stride as i32).into()).saturating_add((offset as i32).into());
+    offset.clamp(i32::MIN.into(), i32::MAX.into()) as u32
 }

@@ -6,21 +6,22 @@ use half::f16;
 
 use super::LaneFn;
 use super::format::{Format, Real, map1, map2, map3};
+use super::function::{Function, componentwise};
 
-pub fn binary<F: Real>(operator: BinaryOperator) -> Option<LaneFn> {
+pub fn binary<F: Real>(operator: BinaryOperator) -> Option<Function> {
     use BinaryOperator::*;
     Some(match operator {
-        Add => |a, o| map2::<F, F, F>(a, o, |x, y| x + y),
-        Subtract => |a, o| map2::<F, F, F>(a, o, |x, y| x - y),
-        Multiply => |a, o| map2::<F, F, F>(a, o, |x, y| x * y),
-        Divide => |a, o| map2::<F, F, F>(a, o, |x, y| x / y),
-        Modulo => |a, o| map2::<F, F, F>(a, o, |x, y| x - y * (x / y).trunc()),
-        Equal => |a, o| map2::<F, F, bool>(a, o, |x, y| x == y),
-        NotEqual => |a, o| map2::<F, F, bool>(a, o, |x, y| x != y),
-        Less => |a, o| map2::<F, F, bool>(a, o, |x, y| x < y),
-        LessEqual => |a, o| map2::<F, F, bool>(a, o, |x, y| x <= y),
-        Greater => |a, o| map2::<F, F, bool>(a, o, |x, y| x > y),
-        GreaterEqual => |a, o| map2::<F, F, bool>(a, o, |x, y| x >= y),
+        Add => componentwise!(F, F => F, |x, y| x + y),
+        Subtract => componentwise!(F, F => F, |x, y| x - y),
+        Multiply => componentwise!(F, F => F, |x, y| x * y),
+        Divide => componentwise!(F, F => F, |x, y| x / y),
+        Modulo => componentwise!(F, F => F, |x, y| x - y * (x / y).trunc()),
+        Equal => componentwise!(F, F => bool, |x, y| x == y),
+        NotEqual => componentwise!(F, F => bool, |x, y| x != y),
+        Less => componentwise!(F, F => bool, |x, y| x < y),
+        LessEqual => componentwise!(F, F => bool, |x, y| x <= y),
+        Greater => componentwise!(F, F => bool, |x, y| x > y),
+        GreaterEqual => componentwise!(F, F => bool, |x, y| x >= y),
         _ => return None,
     })
 }

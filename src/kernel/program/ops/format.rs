@@ -124,3 +124,24 @@ pub fn map3<A: Format, B: Format, C: Format, R: Format>(
         }
     }
 }
+
+#[inline(always)]
+pub fn once1<A: Format, R: Format>([a, ..]: [u64; 3], f: impl Fn(A::Value) -> R::Value) -> u64 {
+    R::write(f(A::read(a as u32))).into()
+}
+
+#[inline(always)]
+pub fn once2<A: Format, B: Format, R: Format>(
+    [a, b, _]: [u64; 3],
+    f: impl Fn(A::Value, B::Value) -> R::Value,
+) -> u64 {
+    R::write(f(A::read(a as u32), B::read(b as u32))).into()
+}
+
+#[inline(always)]
+pub fn once3<A: Format, B: Format, C: Format, R: Format>(
+    [a, b, c]: [u64; 3],
+    f: impl Fn(A::Value, B::Value, C::Value) -> R::Value,
+) -> u64 {
+    R::write(f(A::read(a as u32), B::read(b as u32), C::read(c as u32))).into()
+}

@@ -4,35 +4,50 @@
 use crate::kernel::program::{BinaryOperator, MathFunction};
 
 use super::format::{map1, map2, map3};
+use super::function::{Function, componentwise};
 use super::{LaneFn, Lanes};
 
 /// Also serves bool, whose lanes hold 0 or 1.
-pub fn unsigned_binary(operator: BinaryOperator) -> Option<LaneFn> {
+pub fn unsigned_binary(operator: BinaryOperator) -> Option<Function> {
     use BinaryOperator::*;
     Some(match operator {
-        Add => |a, o| map2::<u32, u32, u32>(a, o, u32::wrapping_add),
-        Subtract => |a, o| map2::<u32, u32, u32>(a, o, u32::wrapping_sub),
-        Multiply => |a, o| map2::<u32, u32, u32>(a, o, u32::wrapping_mul),
-        Divide => |a, o| match shared_power_of_two(a) {
-            Some(power) => map1::<u32, u32>(a, o, |x| x >> power),
-            None => map2::<u32, u32, u32>(a, o, |x, y| x / y.max(1)),
+        Add => componentwise!(u32, u32 => u32, u32::wrapping_add),
+        Subtract => componentwise!(u32, u32 => u32, u32::wrapping_sub),
+        Multiply => componentwise!(u32, u32 => u32, u32::wrapping_mul),
+        Divide => Function {
+            all_lanes: |a, o| match shared_power_of_two(a) {
+                Some(power) => map1::<u32, u32>(a, o, |x| x >> power),
+                None => map2::<u32, u32, u32>(a, o, quotient),
+            },
+            ..componentwise!(u32, u32 => u32, quotient)
         },
-        Modulo => |a, o| match shared_power_of_two(a) {
-            Some(power) => map1::<u32, u32>(a, o, |x| x & ((1 << power) - 1)),
-            None => map2::<u32, u32, u32>(a, o, |x, y| x % y.max(1)),
+        Modulo => Function {
+            all_lanes: |a, o| match shared_power_of_two(a) {
+                Some(power) => map1::<u32, u32>(a, o, |x| x & ((1 << power) - 1)),
+                None => map2::<u32, u32, u32>(a, o, remainder),
+            },
+            ..componentwise!(u32, u32 => u32, remainder)
         },
-        Equal => |a, o| map2::<u32, u32, bool>(a, o, |x, y| x == y),
-        NotEqual => |a, o| map2::<u32, u32, bool>(a, o, |x, y| x != y),
-        Less => |a, o| map2::<u32, u32, bool>(a, o, |x, y| x < y),
-        LessEqual => |a, o| map2::<u32, u32, bool>(a, o, |x, y| x <= y),
-        Greater => |a, o| map2::<u32, u32, bool>(a, o, |x, y| x > y),
-        GreaterEqual => |a, o| map2::<u32, u32, bool>(a, o, |x, y| x >= y),
-        And | LogicalAnd => |a, o| map2::<u32, u32, u32>(a, o, |x, y| x & y),
-        InclusiveOr | LogicalOr => |a, o| map2::<u32, u32, u32>(a, o, |x, y| x | y),
-        ExclusiveOr => |a, o| map2::<u32, u32, u32>(a, o, |x, y| x ^ y),
-        ShiftLeft => |a, o| map2::<u32, u32, u32>(a, o, u32::wrapping_shl),
-        ShiftRight => |a, o| map2::<u32, u32, u32>(a, o, u32::wrapping_shr),
+        Equal => componentwise!(u32, u32 => bool, |x, y| x == y),
+        NotEqual => componentwise!(u32, u32 => bool, |x, y| x != y),
+        Less => componentwise!(u32, u32 => bool, |x, y| x < y),
+        LessEqual => componentwise!(u32, u32 => bool, |x, y| x <= y),
+        Greater => componentwise!(u32, u32 => bool, |x, y| x > y),
+        GreaterEqual => componentwise!(u32, u32 => bool, |x, y| x >= y),
+        And | LogicalAnd => componentwise!(u32, u32 => u32, |x, y| x & y),
+        InclusiveOr | LogicalOr => componentwise!(u32, u32 => u32, |x, y| x | y),
+        ExclusiveOr => componentwise!(u32, u32 => u32, |x, y| x ^ y),
+        ShiftLeft => componentwise!(u32, u32 => u32, u32::wrapping_shl),
+        ShiftRight => componentwise!(u32, u32 => u32, u32::wrapping_shr),
     })
+}
+
+fn quotient(x: u32, y: u32) -> u32 {
+    x / y.max(1)
+}
+
+fn remainder(x: u32, y: u32) -> u32 {
+    x % y.max(1)
 }
 
 /// CPUs have no vector instruction for integer division, but index arithmetic mostly divides
@@ -44,16 +59,16 @@ fn shared_power_of_two(arguments: &[&[Lanes]]) -> Option<u32> {
     (first.is_power_of_two() && *divisors == [first; 32]).then(|| first.trailing_zeros())
 }
 
-pub fn signed_binary(operator: BinaryOperator) -> Option<LaneFn> {
+pub fn signed_binary(operator: BinaryOperator) -> Option<Function> {
     use BinaryOperator::*;
     Some(match operator {
-        Divide => |a, o| map2::<i32, i32, i32>(a, o, |x, y| x.checked_div(y).unwrap_or(x)),
-        Modulo => |a, o| map2::<i32, i32, i32>(a, o, |x, y| x.checked_rem(y).unwrap_or(0)),
-        Less => |a, o| map2::<i32, i32, bool>(a, o, |x, y| x < y),
-        LessEqual => |a, o| map2::<i32, i32, bool>(a, o, |x, y| x <= y),
-        Greater => |a, o| map2::<i32, i32, bool>(a, o, |x, y| x > y),
-        GreaterEqual => |a, o| map2::<i32, i32, bool>(a, o, |x, y| x >= y),
-        ShiftRight => |a, o| map2::<i32, u32, i32>(a, o, i32::wrapping_shr),
+        Divide => componentwise!(i32, i32 => i32, |x, y| x.checked_div(y).unwrap_or(x)),
+        Modulo => componentwise!(i32, i32 => i32, |x, y| x.checked_rem(y).unwrap_or(0)),
+        Less => componentwise!(i32, i32 => bool, |x, y| x < y),
+        LessEqual => componentwise!(i32, i32 => bool, |x, y| x <= y),
+        Greater => componentwise!(i32, i32 => bool, |x, y| x > y),
+        GreaterEqual => componentwise!(i32, i32 => bool, |x, y| x >= y),
+        ShiftRight => componentwise!(i32, u32 => i32, i32::wrapping_shr),
         // Two's complement makes the rest the same with or without a sign.
         _ => return unsigned_binary(operator),
     })

@@ -10,6 +10,7 @@ mod convert;
 mod domain;
 mod float;
 mod format;
+mod function;
 mod geometry;
 mod integer;
 mod library;
@@ -27,18 +28,21 @@ use crate::kernel::program::{
 use half::{bf16, f16};
 
 pub use domain::{Operation, wgsl_name};
-use format::{Format, map1, map3};
+use format::{Format, map3};
+use function::{Function, componentwise};
+pub use function::{OneLane, ScalarFn};
 pub use together::{atomic, collective, empty_scan};
 use value::LaneFn;
 pub use value::{Lanes, Shape};
 pub use wide::read as read_scalar;
 pub use wide::rounded_to_odd;
+pub use wide::write as write_scalar;
 
 /// An operation whose types are settled, so that running it needs no further decisions.
 /// The front end has checked that the shapes suit the operation.
 #[derive(Clone, Copy, Debug)]
 pub struct Op {
-    run: LaneFn,
+    run: Function,
     flops: u32,
     pub operation: Operation,
     /// The type of its first argument, or of the values that it selects between.
@@ -47,17 +51,17 @@ pub struct Op {
 
 impl Op {
     pub fn unary(operator: UnaryOperator, shape: Shape) -> Result<Op, String> {
-        let run: Option<LaneFn> = match (operator, shape.scalar) {
-            (UnaryOperator::Negate, ScalarType::F32) => Some(|a, o| map1::<f32, f32>(a, o, |x| -x)),
-            (UnaryOperator::Negate, ScalarType::F16) => Some(|a, o| map1::<f16, f16>(a, o, |x| -x)),
+        let run: Option<Function> = match (operator, shape.scalar) {
+            (UnaryOperator::Negate, ScalarType::F32) => Some(componentwise!(f32 => f32, |x| -x)),
+            (UnaryOperator::Negate, ScalarType::F16) => Some(componentwise!(f16 => f16, |x| -x)),
             (UnaryOperator::Negate, ScalarType::I32) => {
-                Some(|a, o| map1::<i32, i32>(a, o, i32::wrapping_neg))
+                Some(componentwise!(i32 => i32, i32::wrapping_neg))
             }
             (UnaryOperator::LogicalNot, ScalarType::Bool) => {
-                Some(|a, o| map1::<bool, bool>(a, o, |x| !x))
+                Some(componentwise!(bool => bool, |x| !x))
             }
             (UnaryOperator::BitwiseNot, ScalarType::I32 | ScalarType::U32) => {
-                Some(|a, o| map1::<u32, u32>(a, o, |x| !x))
+                Some(componentwise!(u32 => u32, |x| !x))
             }
             _ => None,
         };
@@ -98,7 +102,7 @@ impl Op {
 
     pub fn math(function: MathFunction, shapes: &[Shape]) -> Result<Op, String> {
         let Some(&first) = shapes.first() else {
-            return Op::new(None, 0, Operation::BuiltIn(function), function, shapes);
+            return Op::new(None::<Function>, 0, Operation::BuiltIn(function), function, shapes);
         };
         let run = match first.scalar {
             ScalarType::F32 => float::math::<f32>(function)
@@ -159,7 +163,12 @@ impl Op {
     /// Computes every lane, active or not: no operation can fail.
     #[inline]
     pub fn apply(&self, arguments: &[&[Lanes]], out: &mut [Lanes]) {
-        (self.run)(arguments, out);
+        (self.run.all_lanes)(arguments, out);
+    }
+
+    /// The same operation, for a caller that has only one lane to compute.
+    pub fn one_lane(&self) -> Option<OneLane> {
+        self.run.one_lane
     }
 
     /// Floating-point operations in one lane.
@@ -168,16 +177,17 @@ impl Op {
     }
 
     fn new(
-        run: Option<LaneFn>,
+        run: Option<impl Into<Function>>,
         flops: u32,
         operation: Operation,
         what: impl std::fmt::Debug,
         shapes: &[Shape],
     ) -> Result<Op, String> {
-        run.map(|run| Op { run, flops, operation, scalar: shapes[0].scalar }).ok_or_else(|| {
-            let types: Vec<String> = shapes.iter().map(Shape::to_string).collect();
-            format!("{} on {}", format!("{what:?}").to_lowercase(), types.join(" and "))
-        })
+        run.map(|run| Op { run: run.into(), flops, operation, scalar: shapes[0].scalar })
+            .ok_or_else(|| {
+                let types: Vec<String> = shapes.iter().map(Shape::to_string).collect();
+                format!("{} on {}", format!("{what:?}").to_lowercase(), types.join(" and "))
+            })
     }
 }
 

@@ -3,7 +3,8 @@
 
 use half::{bf16, f16};
 
-use super::{LaneFn, Lanes};
+use super::Lanes;
+use super::function::{Function, whole};
 use crate::kernel::program::{BinaryOperator, ScalarType, UnaryOperator};
 
 /// A type as one or two registers hold it.
@@ -107,11 +108,26 @@ pub fn each3<A: Bits>(arguments: &[&[Lanes]], out: &mut [Lanes], f: fn(A, A, A) 
     }
 }
 
-pub fn unary(operator: UnaryOperator, scalar: ScalarType) -> Option<LaneFn> {
+#[inline(always)]
+pub fn once1<A: Bits, R: Bits>([a, ..]: [u64; 3], f: fn(A) -> R) -> u64 {
+    f(A::from_bits(a)).to_bits()
+}
+
+#[inline(always)]
+pub fn once2<A: Bits, B: Bits, R: Bits>([a, b, _]: [u64; 3], f: fn(A, B) -> R) -> u64 {
+    f(A::from_bits(a), B::from_bits(b)).to_bits()
+}
+
+#[inline(always)]
+pub fn once3<A: Bits>([a, b, c]: [u64; 3], f: fn(A, A, A) -> A) -> u64 {
+    f(A::from_bits(a), A::from_bits(b), A::from_bits(c)).to_bits()
+}
+
+pub fn unary(operator: UnaryOperator, scalar: ScalarType) -> Option<Function> {
     Some(match (operator, scalar) {
-        (UnaryOperator::Negate, ScalarType::F64) => |a, o| each1(a, o, |x: f64| -x),
-        (UnaryOperator::Negate, _) => |a, o| each1(a, o, u64::wrapping_neg),
-        (UnaryOperator::BitwiseNot, _) => |a, o| each1(a, o, |x: u64| !x),
+        (UnaryOperator::Negate, ScalarType::F64) => whole!(1, |x: f64| -x),
+        (UnaryOperator::Negate, _) => whole!(1, u64::wrapping_neg),
+        (UnaryOperator::BitwiseNot, _) => whole!(1, |x: u64| !x),
         (UnaryOperator::LogicalNot, _) => return None,
     })
 }
@@ -119,40 +135,40 @@ pub fn unary(operator: UnaryOperator, scalar: ScalarType) -> Option<LaneFn> {
 macro_rules! comparison {
     ($operator:expr, $ty:ty) => {
         match $operator {
-            Equal => |a, o| each2(a, o, |x: $ty, y: $ty| x == y),
-            NotEqual => |a, o| each2(a, o, |x: $ty, y: $ty| x != y),
-            Less => |a, o| each2(a, o, |x: $ty, y: $ty| x < y),
-            LessEqual => |a, o| each2(a, o, |x: $ty, y: $ty| x <= y),
-            Greater => |a, o| each2(a, o, |x: $ty, y: $ty| x > y),
-            GreaterEqual => |a, o| each2(a, o, |x: $ty, y: $ty| x >= y),
+            Equal => whole!(2, |x: $ty, y: $ty| x == y),
+            NotEqual => whole!(2, |x: $ty, y: $ty| x != y),
+            Less => whole!(2, |x: $ty, y: $ty| x < y),
+            LessEqual => whole!(2, |x: $ty, y: $ty| x <= y),
+            Greater => whole!(2, |x: $ty, y: $ty| x > y),
+            GreaterEqual => whole!(2, |x: $ty, y: $ty| x >= y),
             _ => return None,
         }
     };
 }
 
 /// For the three 64-bit types. Division by zero goes as it does for 32 bits.
-pub fn binary(operator: BinaryOperator, scalar: ScalarType) -> Option<LaneFn> {
+pub fn binary(operator: BinaryOperator, scalar: ScalarType) -> Option<Function> {
     use BinaryOperator::*;
     use ScalarType::{F64, I64};
     Some(match (operator, scalar) {
-        (Add, F64) => |a, o| each2(a, o, |x: f64, y: f64| x + y),
-        (Subtract, F64) => |a, o| each2(a, o, |x: f64, y: f64| x - y),
-        (Multiply, F64) => |a, o| each2(a, o, |x: f64, y: f64| x * y),
-        (Divide, F64) => |a, o| each2(a, o, |x: f64, y: f64| x / y),
+        (Add, F64) => whole!(2, |x: f64, y: f64| x + y),
+        (Subtract, F64) => whole!(2, |x: f64, y: f64| x - y),
+        (Multiply, F64) => whole!(2, |x: f64, y: f64| x * y),
+        (Divide, F64) => whole!(2, |x: f64, y: f64| x / y),
         (_, F64) => comparison!(operator, f64),
-        (Add, _) => |a, o| each2(a, o, u64::wrapping_add),
-        (Subtract, _) => |a, o| each2(a, o, u64::wrapping_sub),
-        (Multiply, _) => |a, o| each2(a, o, u64::wrapping_mul),
-        (And, _) => |a, o| each2(a, o, |x: u64, y: u64| x & y),
-        (InclusiveOr, _) => |a, o| each2(a, o, |x: u64, y: u64| x | y),
-        (ExclusiveOr, _) => |a, o| each2(a, o, |x: u64, y: u64| x ^ y),
-        (ShiftLeft, _) => |a, o| each2(a, o, u64::unbounded_shl),
-        (ShiftRight, I64) => |a, o| each2(a, o, i64::unbounded_shr),
-        (ShiftRight, _) => |a, o| each2(a, o, u64::unbounded_shr),
-        (Divide, I64) => |a, o| each2(a, o, |x: i64, y| x.checked_div(y).unwrap_or(x)),
-        (Modulo, I64) => |a, o| each2(a, o, |x: i64, y| x.checked_rem(y).unwrap_or(0)),
-        (Divide, _) => |a, o| each2(a, o, |x: u64, y: u64| x / y.max(1)),
-        (Modulo, _) => |a, o| each2(a, o, |x: u64, y: u64| x % y.max(1)),
+        (Add, _) => whole!(2, u64::wrapping_add),
+        (Subtract, _) => whole!(2, u64::wrapping_sub),
+        (Multiply, _) => whole!(2, u64::wrapping_mul),
+        (And, _) => whole!(2, |x: u64, y: u64| x & y),
+        (InclusiveOr, _) => whole!(2, |x: u64, y: u64| x | y),
+        (ExclusiveOr, _) => whole!(2, |x: u64, y: u64| x ^ y),
+        (ShiftLeft, _) => whole!(2, u64::unbounded_shl),
+        (ShiftRight, I64) => whole!(2, i64::unbounded_shr),
+        (ShiftRight, _) => whole!(2, u64::unbounded_shr),
+        (Divide, I64) => whole!(2, |x: i64, y| x.checked_div(y).unwrap_or(x)),
+        (Modulo, I64) => whole!(2, |x: i64, y| x.checked_rem(y).unwrap_or(0)),
+        (Divide, _) => whole!(2, |x: u64, y: u64| x / y.max(1)),
+        (Modulo, _) => whole!(2, |x: u64, y: u64| x % y.max(1)),
         (_, I64) => comparison!(operator, i64),
         _ => comparison!(operator, u64),
     })

@@ -28,10 +28,19 @@ pub fn out_of_bounds(accessed: &Accessed, value_of: impl Fn(usize) -> u32) -> Op
     Some(accessed.finding(FindingKind::OutOfBounds, index, message))
 }
 
+/// What a real run does at a null or a misaligned address.
+fn crash(accessed: &Accessed, error: &str) -> String {
+    match accessed.language {
+        Language::C => "A real program may crash there.".to_owned(),
+        _ => format!("A GPU stops the kernel with {error} address error."),
+    }
+}
+
 fn through_null(accessed: &Accessed) -> Finding {
+    let crash = crash(accessed, "an illegal");
     let message = format!(
-        "{} through a pointer that is null or was never set, on line {}. A GPU stops the kernel \
-         with an illegal address error. Give the pointer an array on every path, or test it first.",
+        "{} through a pointer that is null or was never set, on line {}. {crash} Give the \
+         pointer an array on every path, or test it first.",
         accessed.opening(),
         accessed.site.line,
     );
@@ -134,11 +143,23 @@ fn past_an_array(accessed: &Accessed, index: i64, length: u32, unit: &str) -> St
             "An unsigned number that goes below zero wraps round to a huge one: test before you \
              subtract."
         }
-        (Language::Cuda | Language::C, _, true) => {
+        (Language::C, _, _) if index < 0 => {
+            "In C a negative index does not count from the end, and nothing checks it: a real \
+             program uses whatever lies before the array."
+        }
+        (Language::C, _, true) => {
+            "C checks no index, so a real program overwrites whatever lies there, or crashes. An \
+             array of n elements ends at index n - 1."
+        }
+        (Language::C, _, false) => {
+            "C checks no index, so a real program gets whatever lies there, or crashes. An array \
+             of n elements ends at index n - 1."
+        }
+        (Language::Cuda, _, true) => {
             "A GPU overwrites whatever lies there, or stops the kernel with an illegal address \
              error: check the index first."
         }
-        (Language::Cuda | Language::C, _, false) => {
+        (Language::Cuda, _, false) => {
             "A GPU returns whatever lies there, or stops the kernel with an illegal address \
              error: check the index first."
         }
@@ -167,11 +188,12 @@ pub fn blame_select(finding: &mut Finding) {
 
 /// The access starts `offset` bytes into its variable.
 pub fn misaligned(accessed: &Accessed, offset: u32) -> Finding {
+    let crash = crash(accessed, "a misaligned");
     let alignment = accessed.site.alignment.unwrap_or(1);
     let message = format!(
         "{} {} at byte {} on line {}, through a pointer whose type needs a multiple of \
-         {alignment}. A GPU stops the kernel with a misaligned address error. Cast only at such an \
-         offset, and take any elements that are left over one at a time.",
+         {alignment}. {crash} Cast only at such an offset, and take any elements that are left \
+         over one at a time.",
         accessed.opening(),
         accessed.name(),
         format_count(offset),

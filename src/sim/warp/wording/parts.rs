@@ -42,9 +42,29 @@ pub fn number(language: Language, thread: Thread) -> String {
 
 pub fn verb(language: Language, site: &Site) -> &'static str {
     match (site.is_write, language) {
-        (true, Language::Cuda) if site.is_atomic => "updates",
+        (true, Language::Cuda | Language::C) if site.is_atomic => "updates",
         (true, _) => "writes",
         (false, _) => "reads",
+    }
+}
+
+/// Who a finding is about.
+#[derive(Clone, Copy)]
+pub struct Actor {
+    pub language: Language,
+    pub thread: Thread,
+    /// The launch has one workgroup, or one core.
+    pub is_alone: bool,
+}
+
+impl Actor {
+    /// To start a sentence.
+    pub fn subject(self) -> String {
+        match self.language {
+            Language::C if self.is_alone => "The function".to_owned(),
+            Language::C => format!("Core {}", self.thread.group),
+            language => format!("Thread {}", number(language, self.thread)),
+        }
     }
 }
 
@@ -52,6 +72,7 @@ pub fn verb(language: Language, site: &Site) -> &'static str {
 pub struct Accessed<'a> {
     pub language: Language,
     pub thread: Thread,
+    pub is_alone: bool,
     pub site: &'a Site,
     /// A thread's own variable has neither of these.
     pub region: Option<&'a Region>,
@@ -61,7 +82,8 @@ pub struct Accessed<'a> {
 impl Accessed<'_> {
     /// Such as "Thread 5 of block 2 reads".
     pub fn opening(&self) -> String {
-        format!("Thread {} {}", number(self.language, self.thread), verb(self.language, self.site))
+        let Accessed { language, thread, is_alone, site, .. } = *self;
+        format!("{} {}", Actor { language, thread, is_alone }.subject(), verb(language, site))
     }
 
     /// The variable, for a sentence.
@@ -86,26 +108,35 @@ impl Accessed<'_> {
             Some(layout) if self.language.is_c_family() => &path_to(layout, byte.into()),
             _ => &self.site.path,
         };
-        let (mut place, mut first) = (self.site.variable.clone(), None);
-        for selector in path {
-            let index = match *selector {
-                Selector::Member(ref name) => {
-                    place += &format!(".{name}");
-                    continue;
-                }
-                Selector::Element(index) => index,
-                Selector::Computed(register) => value_of(register),
-                Selector::Pointer(register, bytes) => value_of(register) / bytes.max(1),
-            };
-            place += &format!("[{index}]");
-            first.get_or_insert(index.into());
-        }
-        (place, first)
+        spell(&self.site.variable, path, value_of)
     }
 }
 
+/// A place as the source would spell it, and its first index.
+pub fn spell(
+    variable: &str,
+    path: &[Selector],
+    value_of: impl Fn(usize) -> u32,
+) -> (String, Option<i64>) {
+    let (mut place, mut first) = (variable.to_owned(), None);
+    for selector in path {
+        let index = match *selector {
+            Selector::Member(ref name) => {
+                place += &format!(".{name}");
+                continue;
+            }
+            Selector::Element(index) => index,
+            Selector::Computed(register) => value_of(register),
+            Selector::Pointer(register, bytes) => value_of(register) / bytes.max(1),
+        };
+        place += &format!("[{index}]");
+        first.get_or_insert(index.into());
+    }
+    (place, first)
+}
+
 /// The way to the scalar that holds `byte`.
-fn path_to(mut layout: &Layout, mut byte: u64) -> Vec<Selector> {
+pub fn path_to(mut layout: &Layout, mut byte: u64) -> Vec<Selector> {
     let mut path = Vec::new();
     loop {
         match &layout.shape {

@@ -34,11 +34,17 @@ pub fn race(clash: &Clash, value_of: impl Fn(usize) -> u32) -> Finding {
     let Accessed { language, site: second, thread: other, .. } = clash.second;
     let (first, one) = (clash.first, clash.first_thread);
     let (place, index) = clash.second.spell(clash.byte, value_of);
+    let finding = |message| Finding {
+        variable: Some(second.variable.clone()),
+        index,
+        ..finding(FindingKind::Race, &race_lines(first, second), &[one, other], message)
+    };
     let who =
         if clash.is_in_one_group() { other.local.to_string() } else { number(language, other) };
     let lesson = match language {
         Language::Wgsl => wgsl_lesson(clash),
-        Language::Cuda | Language::C => cuda_lesson(clash),
+        Language::Cuda => cuda_lesson(clash),
+        Language::C => return finding(between_cores(clash, &place)),
     };
     let message = format!(
         "Thread {} {} `{place}` on line {}, and thread {who} {} it on line {}. {lesson}",
@@ -48,11 +54,22 @@ pub fn race(clash: &Clash, value_of: impl Fn(usize) -> u32) -> Finding {
         verb(language, second),
         second.line,
     );
-    Finding {
-        variable: Some(second.variable.clone()),
-        index,
-        ..finding(FindingKind::Race, &race_lines(first, second), &[one, other], message)
-    }
+    finding(message)
+}
+
+fn between_cores(clash: &Clash, place: &str) -> String {
+    let (first, second) = (clash.first, clash.second.site);
+    format!(
+        "Core {} {} `{place}` on line {}, and core {} {} it on line {}. The cores run at the same \
+         time, so either could come first, and an update can be lost. Use `core_id()` to give \
+         each core elements of its own.",
+        clash.first_thread.group,
+        verb(Language::C, first),
+        first.line,
+        clash.second.thread.group,
+        verb(Language::C, second),
+        second.line,
+    )
 }
 
 fn wgsl_lesson(clash: &Clash) -> String {

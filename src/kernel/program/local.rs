@@ -1,0 +1,16 @@
+//! A C function's own variables, by name.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::kernel::layout::Layout;
+
+/// A function has a new one at each call.
+pub struct Local {
+    pub name: String,
+    pub line: usize,
+    pub registers: Range<usize>,
+    pub layout: Arc<Layout>,
+    /// It is declared with no value, so the one `Copy` to it only fills it with junk.
+    pub starts_unset: bool,
+}
