@@ -1,7 +1,10 @@
 //! Files of plain C: what they may hold, and what a mistake in one is told.
 
+mod cachegrind;
 mod command_line;
+mod counts;
 mod dialect;
+mod findings;
 mod language;
 mod mistakes;
 mod shape_of_code;
