@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::state::Debugger;
+use crate::kernel::Binding;
 use crate::report::Control;
 use crate::report::ControlKey::{self, Char, Down, Up};
 use crate::sim::LANES;
@@ -11,6 +12,11 @@ use crate::sim::warp::StepKind;
 impl Debugger {
     /// Only the keys that can do something in this run.
     pub(super) fn controls(&self) -> Vec<Control> {
+        let own = if self.is_c() { self.cpu_controls() } else { self.gpu_controls() };
+        [own, self.array_controls()].concat()
+    }
+
+    fn gpu_controls(&self) -> Vec<Control> {
         let has_warps = self.group.trace.warps.len() > 1;
         let counters = &self.outcome.counters;
         let has_accesses = counters.global_sectors() + counters.shared_requests > 0;
@@ -20,7 +26,7 @@ impl Debugger {
         let next_pass = self.language().reword("next dispatch");
         let which_output = format!("Find the write to which element? Such as {}", self.example());
         let other_view = if self.shows_arrays() { "variables" } else { "arrays" };
-        let mut controls: Vec<Control> = [
+        [
             (!self.outcome.findings.is_empty(), Control::new('f', "finding")),
             (true, Control::new(Up, "lane")),
             (true, Control::new(Down, "lane")),
@@ -42,15 +48,17 @@ impl Debugger {
         ]
         .into_iter()
         .filter_map(|(is_offered, control)| is_offered.then_some(control))
-        .collect();
-        controls.extend(self.array_controls());
-        controls
+        .collect()
     }
 
     pub(super) fn press(&mut self, key: ControlKey, reply: &str) -> Result<()> {
         let (dispatch, group) = (self.group.dispatch, self.group.number);
         let warps = self.group.trace.warps.len().max(1);
         match key {
+            Char(key @ ('m' | 'x' | 'w')) if self.is_c() => self.run_to_event(key)?,
+            Up | Down | Char('W' | 'b' | 'u') if self.is_c() => {
+                bail!("the debugger has no such key")
+            }
             Up => self.lane = (self.lane + LANES - 1) % LANES,
             Down => self.lane = (self.lane + 1) % LANES,
             Char('c') => self.cost = self.cost.next(),
@@ -81,26 +89,28 @@ impl Debugger {
             _ => bail!("the debugger has no such key"),
         }
         // After a jump to an access, that access is what the learner wants to see.
-        if matches!(key, Char('f' | 'm' | 'o' | 'u')) {
+        if matches!(key, Char('f' | 'm' | 'o' | 'u' | 'x')) {
             self.choice.pin = None;
         }
         Ok(())
     }
 
     fn default_output(&self) -> String {
-        let writable = self.kernel.bindings().into_iter().rfind(|binding| binding.is_writable);
+        let is_output = |it: &Binding| it.is_writable && !(self.is_c() && it.is_variable());
+        let writable = self.kernel.bindings().into_iter().rfind(is_output);
         writable.map_or_else(|| "out".to_owned(), |binding| binding.name)
     }
 
-    fn example(&self) -> String {
+    pub(super) fn example(&self) -> String {
         format!("{}[3]", self.default_output())
     }
 
     /// Reads `out[3]`, or a bare index into the last writable buffer.
     fn element(&self, reply: &str) -> Result<(String, usize)> {
         let (name, index) = reply.trim_end_matches(']').split_once('[').unwrap_or(("", reply));
+        let noun = if self.is_c() { "an array" } else { "a buffer" };
         let index = (index.trim().parse().ok())
-            .with_context(|| format!("type a buffer and an index, such as {}", self.example()))?;
+            .with_context(|| format!("type {noun} and an index, such as {}", self.example()))?;
         Ok((if name.is_empty() { self.default_output() } else { name.trim().to_owned() }, index))
     }
 }

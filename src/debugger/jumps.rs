@@ -42,6 +42,9 @@ impl Debugger {
             }
             Start::UndefinedUse(line) => self.go_to_undefined_use(*line),
             Start::FirstFinding => self.go_to_finding(0),
+            Start::OtherSchedule if self.is_c() => {
+                Err(anyhow!("The cores run in the usual order here, which does not show the fault"))
+            }
             Start::OtherSchedule => Err(anyhow!(
                 "This run has 32 lanes and the usual order, so it does not show the fault"
             )),
@@ -55,14 +58,16 @@ impl Debugger {
 
     /// The next step that `is_wanted`, going round to the start if there is none ahead.
     pub(super) fn run_to(&mut self, what: &str, is_wanted: impl Fn(&Step) -> bool) -> Result<()> {
-        let steps = self.steps();
-        let mut onwards = (1..=steps.len()).map(|ahead| (self.at + ahead) % steps.len());
-        let Some(at) = onwards.find(|at| is_wanted(&steps[*at])) else {
-            let limit = if self.group.trace.is_cut_short { " in the steps recorded" } else { "" };
-            bail!("warp {} never reaches {what}{limit}", self.warp);
-        };
-        self.seek(at);
+        self.seek(self.next_step(what, |at| is_wanted(&self.steps()[at]))?);
         Ok(())
+    }
+
+    pub(super) fn next_step(&self, what: &str, is_wanted: impl Fn(usize) -> bool) -> Result<usize> {
+        let count = self.steps().len();
+        let found = (1..=count).map(|ahead| (self.at + ahead) % count).find(|at| is_wanted(*at));
+        let limit = if self.group.trace.is_cut_short { " in the steps recorded" } else { "" };
+        let who = if self.is_c() { "this run".to_owned() } else { format!("warp {}", self.warp) };
+        found.with_context(|| format!("{who} never reaches {what}{limit}"))
     }
 
     /// Moves to another warp, at the same visit to the same line if it gets that far.
@@ -128,7 +133,8 @@ impl Debugger {
     pub(super) fn go_to_write(&mut self, buffer: &str, index: usize) -> Result<()> {
         let Some(bytes) = self.outcome.buffers.get(buffer) else {
             let advice = did_you_mean(buffer, self.outcome.buffers.keys().map(String::as_str));
-            bail!("no buffer is called `{buffer}`. {advice}");
+            let noun = if self.is_c() { "array" } else { "buffer" };
+            bail!("no {noun} is called `{buffer}`. {advice}");
         };
         let values = self.kernel.scalars(buffer, bytes);
         let found = values.get(index).zip(self.kernel.scalar_offset(buffer, index));
@@ -136,7 +142,8 @@ impl Debugger {
             bail!("`{buffer}` has only {}, counted from 0", counted(values.len(), "value"));
         };
         let Some(thread) = warp::last_writer(&self.kernel, &self.prepared, buffer, byte)? else {
-            bail!("No thread wrote {buffer}[{index}], so it still holds {value}");
+            let nobody = if self.is_c() { "Nothing" } else { "No thread" };
+            bail!("{nobody} wrote {buffer}[{index}], so it still holds {value}");
         };
         self.choose_thread(thread)?;
         let wrote_it = |access: &Access| {
@@ -153,7 +160,10 @@ impl Debugger {
             Some(_) => "here or after the recording ends",
             None => "after the recording ends",
         };
-        let story = format!(" was last written by lane {}, {place}.", self.lane);
+        let story = match self.is_c() {
+            true => format!(" was last written {place}."),
+            false => format!(" was last written by lane {}, {place}.", self.lane),
+        };
         let element = Line::styled(format!("{buffer}[{index}] = {value}"), Style::HEADING);
         self.note = Some(element.with(story, Style::PLAIN));
         Ok(())
@@ -162,7 +172,11 @@ impl Debugger {
     /// Looks in the first workgroup of each dispatch, until one runs the line.
     fn go_to_costliest_visit(&mut self, line: usize) -> Result<()> {
         let counters = self.outcome.lines.get(&line);
-        self.cost = Cost::worst(counters.with_context(|| format!("Line {line} never runs"))?);
+        let counters = counters.with_context(|| format!("Line {line} never runs"))?;
+        self.cost = Cost::worst(counters, self.language());
+        if self.is_c() {
+            return self.go_to_telling_visit(line);
+        }
         for dispatch in 0..self.prepared.dispatches.len() {
             self.choose(dispatch, 0, 0)?;
             let visits = self.group.trace.warps.iter().enumerate().flat_map(|(warp, steps)| {

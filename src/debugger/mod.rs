@@ -1,9 +1,11 @@
-//! Steps one warp of a kernel forwards and backwards, through a recorded trace of its workgroup.
+//! Steps one warp of a kernel forwards and backwards, through a recorded trace of its workgroup,
+//! or one core through a C function.
 
 mod arrays;
 pub mod banks;
 mod controls;
 mod cost_table;
+mod cpu;
 #[cfg(test)]
 mod cuda_tests;
 mod jumps;
@@ -46,7 +48,7 @@ impl Debugger {
         let group = Group::record(&kernel, &prepared, first.dispatch, first.group)?;
         let mut debugger = Debugger {
             listing: Listing::new(&kernel.source, kernel.language()),
-            cost: Cost::worst(&outcome.counters),
+            cost: Cost::worst(&outcome.counters, kernel.language()),
             scopes: Scopes::new(group.steps(0)),
             kernel,
             prepared,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::kernel::Language;
+use crate::sim::warp::account::CPU_COLUMNS;
 use crate::sim::warp::{Access, Counters, Step};
 use crate::text::{Line, Style, format_count, format_short_count, hanging, highlight, wrap};
 
@@ -14,14 +15,35 @@ pub enum Cost {
     Sectors,
     Passes,
     Lanes,
+    /// One of `CPU_COLUMNS`.
+    Cpu(usize),
 }
 
 impl Cost {
+    const INSTRUCTIONS: Cost = Cost::Cpu(0);
+    pub(super) const L1_MISSES: Cost = Cost::Cpu(1);
+    pub(super) const MISPREDICTIONS: Cost = Cost::Cpu(3);
+    const CHAIN: Cost = Cost::Cpu(4);
+    const CONTENDED: Cost = Cost::Cpu(5);
+
+    /// A GPU's.
     pub const ALL: [Cost; 3] = [Cost::Sectors, Cost::Passes, Cost::Lanes];
     pub const WORDS: [&str; 3] = ["sectors", "passes", "active"];
 
     /// The measure by which `counters` are furthest from the best possible.
-    pub fn worst(counters: &Counters) -> Cost {
+    pub fn worst(counters: &Counters, language: Language) -> Cost {
+        if language == Language::C {
+            // Very roughly, in quarters of a cycle.
+            let weights = [
+                (Cost::INSTRUCTIONS, 1),
+                (Cost::CHAIN, 4),
+                (Cost::L1_MISSES, 56),
+                (Cost::MISPREDICTIONS, 56),
+                (Cost::CONTENDED, 160),
+            ];
+            let worst = weights.into_iter().max_by_key(|(cost, weight)| cost.of(counters) * weight);
+            return worst.map_or(Cost::INSTRUCTIONS, |(cost, _)| cost);
+        }
         let requests = counters.global_load_requests + counters.global_store_requests;
         let ratio = |spent: u64, least: u64| spent as f64 / least.max(1) as f64;
         // A full warp of adjacent words takes four sectors.
@@ -38,11 +60,21 @@ impl Cost {
     }
 
     pub fn word(self) -> &'static str {
-        Cost::WORDS[self as usize]
+        match self {
+            Cost::Sectors => Cost::WORDS[0],
+            Cost::Passes => Cost::WORDS[1],
+            Cost::Lanes => Cost::WORDS[2],
+            Cost::Cpu(column) => CPU_COLUMNS[column].0,
+        }
     }
 
     pub fn next(self) -> Cost {
-        Cost::ALL[(self as usize + 1) % Cost::ALL.len()]
+        match self {
+            Cost::Sectors => Cost::Passes,
+            Cost::Passes => Cost::Lanes,
+            Cost::Lanes => Cost::Sectors,
+            Cost::Cpu(column) => Cost::Cpu((column + 1) % CPU_COLUMNS.len()),
+        }
     }
 
     /// For lanes, the turns that they sat out.
@@ -50,6 +82,7 @@ impl Cost {
         match self {
             Cost::Sectors => counters.global_sectors(),
             Cost::Passes => counters.shared_passes,
+            Cost::Cpu(column) => CPU_COLUMNS[column].1(counters),
             Cost::Lanes => (32 * counters.warp_instructions).saturating_sub(counters.active_lanes),
         }
     }

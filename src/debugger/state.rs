@@ -70,6 +70,10 @@ impl Debugger {
         self.kernel.language()
     }
 
+    pub(super) fn is_c(&self) -> bool {
+        self.language() == Language::C
+    }
+
     /// What `printf` wrote in a step.
     pub(super) fn printed_by(&self, step: &Step) -> Option<&str> {
         self.group.trace.printed.get(&step.order).map(String::as_str)
@@ -89,6 +93,10 @@ impl Debugger {
 
     /// Once a trace is full it keeps only steps with findings, and without their values.
     pub(super) fn is_past_the_cut(&self) -> bool {
+        if self.is_c() {
+            let has_skipped = self.step().is_some_and(|step| step.order as usize != self.at);
+            return self.group.trace.is_cut_short && (has_skipped || self.at == self.last());
+        }
         let Some([before, step]) = self.steps().get(self.at.wrapping_sub(1)..=self.at) else {
             return false;
         };

@@ -4,7 +4,7 @@ use super::lanes::ruler;
 use super::source::GUTTER;
 use super::state::Debugger;
 use super::values::Notation;
-use super::{arrays, step_view, variables};
+use super::{arrays, cpu, step_view, variables};
 use crate::kernel::Language;
 use crate::report::{ControlKey, Viewport};
 use crate::sim::LANES;
@@ -34,8 +34,11 @@ const JUMPS: [(char, &str); 8] = [
 
 pub(super) fn draw(debugger: &Debugger, viewport: Viewport) -> Vec<Line> {
     let Viewport { width, height, .. } = viewport;
-    let mut lines = vec![heading(debugger)];
     let trace = &debugger.group.trace;
+    let mut lines = vec![match &trace.core {
+        Some(record) => cpu::view::heading(debugger, record),
+        None => heading(debugger),
+    }];
     if trace.warps.len() > 1 {
         lines.push(debugger.group.barriers.draw(trace, debugger.warp, debugger.at));
     }
@@ -45,7 +48,7 @@ pub(super) fn draw(debugger: &Debugger, viewport: Viewport) -> Vec<Line> {
         (false, true) => {
             let left = (width - PANEL - 2).min(100);
             let panel = panel(debugger, width - left - 2, rows);
-            lines.extend(beside(source(debugger, &JUMPS, left, rows), left + 2, panel));
+            lines.extend(beside(source(debugger, jumps(debugger), left, rows), left + 2, panel));
         }
         (true, _) if width >= ARRAYS_BESIDE => {
             let right = width - PANEL - 2;
@@ -62,6 +65,10 @@ pub(super) fn draw(debugger: &Debugger, viewport: Viewport) -> Vec<Line> {
         }
     }
     lines.into_iter().take(height).map(|line| line.clipped(width)).collect()
+}
+
+fn jumps(debugger: &Debugger) -> &'static [(char, &'static str)] {
+    if debugger.is_c() { &cpu::view::JUMPS } else { &JUMPS }
 }
 
 fn heading(debugger: &Debugger) -> Line {
@@ -108,9 +115,14 @@ fn thread_name(debugger: &Debugger, thread: u32) -> String {
 
 fn source_over_panel(debugger: &Debugger, width: usize, rows: usize, height: usize) -> Vec<Line> {
     // The source keeps one height for the whole run, so that nothing jumps during playback.
-    let wanted = rows.saturating_sub(PANEL_ROWS + height.saturating_sub(20) / 2);
-    let above =
-        source(debugger, &JUMPS, width, wanted.min(debugger.listing.lines.len() + 1).max(2));
+    let least = debugger.group.trace.core.as_ref().map_or(PANEL_ROWS, cpu::view::panel_rows);
+    let wanted = rows.saturating_sub(least + height.saturating_sub(20) / 2);
+    let above = source(
+        debugger,
+        jumps(debugger),
+        width,
+        wanted.min(debugger.listing.lines.len() + 1).max(2),
+    );
     let below = panel(debugger, width, rows.saturating_sub(above.len()));
     [above, below].concat()
 }
@@ -160,6 +172,10 @@ fn source(debugger: &Debugger, keys: &[(char, &str)], width: usize, rows: usize)
 }
 
 fn panel(debugger: &Debugger, width: usize, rows: usize) -> Vec<Line> {
+    if let Some(record) = &debugger.group.trace.core {
+        let news = debugger.step().map_or(debugger.note.clone(), |step| news(debugger, step));
+        return cpu::view::panel(debugger, record, news, (width, rows));
+    }
     let Some(step) = debugger.step() else {
         let is_cut = debugger.group.trace.is_cut_short;
         let why = if is_cut {

@@ -55,7 +55,8 @@ impl Widths {
             let pass = format!("p{}", debugger.group.dispatch);
             writer = writer.max(format!("g{}", debugger.groups() - 1).len()).max(pass.len());
         }
-        Widths { value, writer: if array.home <= Home::Writable { writer } else { 0 }, gap: 1 }
+        let has_writers = array.home <= Home::Writable && !debugger.is_c();
+        Widths { value, writer: if has_writers { writer } else { 0 }, gap: 1 }
     }
 
     pub fn total(self) -> usize {

@@ -182,6 +182,8 @@ impl<'a> Grid<'a> {
         let array = self.contents.array;
         let language = self.debugger.language();
         let home = match array.home {
+            Home::Writable if language == Language::C => "writable",
+            Home::Uniform if language == Language::C => "read-only",
             Home::Workgroup if language == Language::Cuda => "shared",
             Home::Writable if language == Language::Cuda => "global",
             Home::Uniform if language == Language::Cuda => "constant, whose reads are not marked",

@@ -54,11 +54,15 @@ impl Debugger {
         let array = &self.group.arrays[self.array_on_show()];
         let example = array.slot_name(array.slots() / 2);
         let which_slot = format!("Look at which slot? Such as {example}");
+        let follow = if self.is_c() { "follow the accesses" } else { "follow the warp's accesses" };
         let how_long = format!("How many elements of {} make a row?", array.name());
         [
             (self.group.arrays.len() > 1, Control::new('a', "next array")),
-            (self.choice.pin.is_some(), Control::new('A', "follow the warp's accesses")),
-            (array.home <= Home::Writable, Control::new('t', self.choice.labels.next().word())),
+            (self.choice.pin.is_some(), Control::new('A', follow)),
+            (
+                array.home <= Home::Writable && !self.is_c(),
+                Control::new('t', self.choice.labels.next().word()),
+            ),
             (true, Control::new('j', "page down or up")),
             (true, Control::new('k', "page down or up")),
             (true, Control::new('<', "page left or right")),
@@ -77,7 +81,7 @@ impl Debugger {
         match key {
             'a' => self.choice.pin = Some(Pin { array: (array + 1) % count, slot: None }),
             'A' => self.choice.pin = None,
-            't' => self.choice.labels = self.choice.labels.next(),
+            't' if !self.is_c() => self.choice.labels = self.choice.labels.next(),
             'j' | 'k' | '<' | '>' => {
                 self.choice.pin = Some(Pin { array, slot: Some(self.slot_beyond(key, array)?) });
             }

@@ -47,6 +47,8 @@ pub fn about_unwritten_elsewhere(debugger: &Debugger, contents: &Contents) -> Op
 pub fn about_slot(debugger: &Debugger, contents: &Contents) -> Line {
     let array = contents.array;
     let touch = contents.main_touch(debugger.lane).filter(|touch| touch.lane == debugger.lane);
+    let who =
+        if debugger.is_c() { "The code".to_owned() } else { format!("Lane {}", debugger.lane) };
     let after = contents.step.moment + 1;
     let (slot, steps, opening) = match (debugger.pinned_slot(array), touch) {
         (Some(slot), _) => (slot, after, String::new()),
@@ -54,11 +56,11 @@ pub fn about_slot(debugger: &Debugger, contents: &Contents) -> Line {
             // A step may go on to overwrite what it reads.
             let (verb, steps) =
                 if touch.is_write { ("writes", after) } else { ("reads", contents.step.moment) };
-            (touch.slots.start, steps, format!("Lane {} {verb} ", touch.lane))
+            (touch.slots.start, steps, format!("{who} {verb} "))
         }
         (None, None) if array.home == Home::Uniform => return Line::default(),
         (None, None) => {
-            let text = format!("Lane {} does not touch {} here.", debugger.lane, array.name());
+            let text = format!("{who} does not touch {} here.", array.name());
             return Line::styled(text, Style::DIM);
         }
     };
@@ -74,6 +76,12 @@ pub fn about_slot(debugger: &Debugger, contents: &Contents) -> Line {
         LastWrite::Never if array.home == Home::Workgroup => {
             ", the zero that workgroup memory starts with".to_owned()
         }
+        LastWrite::Never if debugger.is_c() => ", as it started".to_owned(),
+        LastWrite::Known(write) if debugger.is_c() => match write.order {
+            Some(order) if order == contents.step.moment => String::new(),
+            Some(_) => format!(", written on line {}", write.line),
+            None => format!(", written by core {} on line {}", write.thread().group, write.line),
+        },
         LastWrite::Never => ", which no thread has written".to_owned(),
         LastWrite::Forgotten => format!(", written by an earlier {}", language.group()),
         LastWrite::Known(write) if write.order != Some(contents.step.moment) => {

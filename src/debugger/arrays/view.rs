@@ -75,6 +75,14 @@ fn focus(debugger: &Debugger, contents: &Contents) -> usize {
 
 fn legend(debugger: &Debugger, grid: &Grid) -> Line {
     let (home, (labels, has_writers)) = (grid.contents.array.home, grid.labels());
+    if debugger.is_c() {
+        let line = Line::styled("R", Style::HEADING).with(" read", Style::DIM);
+        if home != Home::Writable {
+            return line;
+        }
+        let line = line.with("  W", Style::GOOD.bold()).with(" write", Style::DIM);
+        return line.with("  ( )", Style::PLAIN).with(" as it started", Style::DIM);
+    }
     let (is_writable, has_earlier) = (home <= Home::Writable, grid.contents.has_earlier_writers());
     let names_earlier = has_earlier && (has_writers || labels != Labels::Values);
     let unwritten = if home == Home::Writable && labels == Labels::Values { "( )" } else { "·" };

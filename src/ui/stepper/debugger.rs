@@ -67,7 +67,7 @@ impl DebugView {
     }
 
     pub fn busy_message(&self) -> Option<&'static str> {
-        self.link.as_ref().is_none_or(Link::is_busy).then_some("Running the kernel.")
+        self.link.as_ref().is_none_or(Link::is_busy).then_some("Running the code.")
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -103,7 +103,7 @@ impl DebugView {
     pub fn draw(&self, area: Area) -> Page {
         match &self.stepper {
             Some(stepper) => stepper.draw(area),
-            None => Page::of(Pane::of(vec![Line::styled("Running the kernel…", Style::DIM)])),
+            None => Page::of(Pane::of(vec![Line::styled("Running the code…", Style::DIM)])),
         }
     }
 }
