@@ -71,8 +71,11 @@ impl<'a> Lowering<'a> {
         }
         let outer =
             self.unit.parsed.declarations.iter().chain(library::declarations(self.unit.language()));
+        // An undeclared `sum` is no slip for `sum4`.
+        let may_be_called = !self.is_c() || self.unit.letter_after(path.span) == Some('(');
         near.extend(
             outer
+                .filter(|it| may_be_called || it.function().is_none())
                 .filter(|it| it.namespace.is_empty() || path.parts.len() > 1)
                 .map(|it| it.name.clone()),
         );
@@ -99,7 +102,9 @@ impl<'a> Lowering<'a> {
                 "Define the function above its use.".to_owned()
             }
             _ if self.is_c() && self.unit.letter_after(path.span) == Some('=') => {
-                format!("Give it a type where it is first set, as in `int {name} = 0;`.")
+                format!(
+                    "Give it a type where it is first set, as in `int {name}` or `float {name}`."
+                )
             }
             _ if !name.chars().any(char::is_lowercase) && name.len() > 1 && self.is_c() => {
                 format!("Give it a value above its use, as in `#define {name} 16`.")

@@ -33,7 +33,7 @@ impl Parser<'_> {
         }
         let (message, advice) = match (wanted, &*previous.text, &*next.text) {
             ("(", "for", _) => ("a `for` in C has three parts in brackets", FOR_LOOP),
-            (_, _, "in") => ("C has no `in`", FOR_LOOP),
+            (_, _, "in") | (_, "in", "range") => ("C has no `in`", FOR_LOOP),
             (_, _, "is") => ("C has no `is`", "Compare with `==` or `!=`."),
             ("a value" | "{", ")" | "else", ":") => {
                 ("a block in C does not start with `:`", "Put it in braces: `{ ... }`.")

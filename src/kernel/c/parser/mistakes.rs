@@ -118,7 +118,12 @@ impl Parser<'_> {
 
     pub(super) fn in_for_header(&self, error: Box<Fault>) -> Box<Fault> {
         let example = if self.is_c() { strangers::FOR_LOOP } else { FOR_LOOP };
-        if error.complaint.advice.is_some() { error } else { error.advise(example) }
+        let is_over_an_array = self.is_c() && self.is(":");
+        if error.complaint.advice.is_some() && !is_over_an_array {
+            error
+        } else {
+            error.advise(example)
+        }
     }
 
     /// Statements that start as another language's do.
