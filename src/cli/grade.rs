@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde_json::json;
 
@@ -39,6 +39,7 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     let (course, _) = options.load_course()?;
     let exercise = exercise(&course, place, Language::of_file(file), options.language)?;
     if let Some(id) = chip {
+        ensure!(!exercise.is_for_cpu(), "`{place}` runs on this CPU, so it takes no --chip");
         Gpu::find(course.all_chips(), id)?;
     }
     let source = kernel::decode(kernel::read_bytes(file)?);

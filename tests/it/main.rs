@@ -6,6 +6,7 @@ mod chips;
 mod class;
 mod command_line;
 mod course_edits;
+mod cpu_exercises;
 mod cuda;
 mod differential;
 mod docs;

@@ -20,6 +20,8 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_hwtutor");
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/sample");
 /// A course of one lesson that has both languages.
 pub const LANGUAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/languages");
+/// A course of one lesson in C, with an extra.
+pub const CPU: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/cpu");
 
 /// A learner with an empty home.
 pub struct Learner {

@@ -152,7 +152,13 @@ impl KernelActivity {
         keymap.show(Command::Back, "task");
         if self.checker.checked.is_some() || self.checker.failure.is_some() {
             keymap.show(Command::Details, "details");
-            keymap.show(Command::Debug, "debug");
+            // C that does not compile cannot be debugged, and the guide needs the room.
+            let is_invalid =
+                self.checker.checked.as_ref().is_some_and(|it| it.grade.invalid.is_some());
+            keymap.show(
+                Command::Debug,
+                if is_invalid && self.exercise.is_for_cpu() { "" } else { "debug" },
+            );
         }
         self.pane.bind(keymap, &[Command::Redo, Command::Debug]);
     }
