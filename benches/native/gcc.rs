@@ -24,11 +24,13 @@ impl Rival {
                 continue;
             };
             fs::write(folder.path().join(name), bytes).expect("room for a buffer");
-            declarations += &format!("struct array {name} = read_array(\"{name}\", {});", bytes.len());
+            declarations +=
+                &format!("struct array {name} = read_array(\"{name}\", {});", bytes.len());
             let is_written = kernel.bindings().iter().any(|it| it.name == name && it.is_writable);
             arguments.push(format!("{}({name})", if is_written { "restored" } else { "as_it_is" }));
         }
-        let values = arguments.iter().enumerate().map(|(at, it)| format!("__auto_type a{at} = {it};"));
+        let values =
+            arguments.iter().enumerate().map(|(at, it)| format!("__auto_type a{at} = {it};"));
         let names = Vec::from_iter((0..arguments.len()).map(|at| format!("a{at}")));
         let macros = [
             format!("-DENTRY={entry}"),
@@ -37,7 +39,8 @@ impl Rival {
             format!("-DARGUMENTS={}", names.join(",")),
         ];
         fs::write(folder.path().join("function.c"), &kernel.source).expect("room for the source");
-        fs::write(folder.path().join("main.c"), include_str!("rival.c")).expect("room for the source");
+        fs::write(folder.path().join("main.c"), include_str!("rival.c"))
+            .expect("room for the source");
         let mut gcc = Command::new("gcc");
         gcc.current_dir(&folder).args(flags).args(macros).args(["main.c", "-o", "a.out", "-lm"]);
         assert!(gcc.status().expect("gcc is installed").success());

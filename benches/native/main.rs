@@ -28,15 +28,24 @@ fn main() {
             let Some(exercise) = step.exercise_in(Language::C) else { continue };
             let [starter, solution] = race(exercise, &mut compiles);
             shares.extend([&starter, &solution].into_iter().flatten().filter_map(Times::share));
-            let gain = starter.as_ref().zip(solution.as_ref()).map(|(slow, fast)| slow.ours / fast.ours);
+            let gain =
+                starter.as_ref().zip(solution.as_ref()).map(|(slow, fast)| slow.ours / fast.ours);
             gains.extend(gain);
-            let [starter, solution] = [starter, solution].map(|it| it.map(Times::row).unwrap_or_default());
+            let [starter, solution] =
+                [starter, solution].map(|it| it.map(Times::row).unwrap_or_default());
             let gain = gain.map(|gain| format!("{gain:.2}")).unwrap_or_default();
-            println!("{:32} {starter:26} {solution:26} {gain:>6}", format!("{}/{}", lesson.id, step.id));
+            println!(
+                "{:32} {starter:26} {solution:26} {gain:>6}",
+                format!("{}/{}", lesson.id, step.id)
+            );
         }
     }
     let mean = (shares.iter().map(|share| share.ln()).sum::<f64>() / shares.len() as f64).exp();
-    show_at_least(&format!("share of gcc's speed, geometric mean of {}", shares.len()), mean, LEAST_SHARE);
+    show_at_least(
+        &format!("share of gcc's speed, geometric mean of {}", shares.len()),
+        mean,
+        LEAST_SHARE,
+    );
     show_at_least(&format!("least gain, of {}", gains.len()), percentile(&gains, 0.0), LEAST_GAIN);
     show("compiling, median", percentile(&compiles, 0.5), "ms", 100.0);
     show("compiling, slowest", percentile(&compiles, 1.0), "ms", 100.0);
@@ -62,7 +71,8 @@ impl Times {
 /// The starter, if it is correct, and the solution. All of their programs take turns.
 fn race(exercise: &Exercise, compiles: &mut Vec<f64>) -> [Option<Times>; 2] {
     let launch = exercise.timing.last().expect("every C exercise is timed");
-    let is_slow = grade(exercise, &exercise.starter).expect("it is sound").verdict == Verdict::OverBudget;
+    let is_slow =
+        grade(exercise, &exercise.starter).expect("it is sound").verdict == Verdict::OverBudget;
     let mut runners: Vec<Box<dyn FnMut() -> f64>> = Vec::new();
     let places = [is_slow.then_some(&exercise.starter), Some(&exercise.solution)].map(|source| {
         let start = Instant::now();
@@ -70,7 +80,8 @@ fn race(exercise: &Exercise, compiles: &mut Vec<f64>) -> [Option<Times>; 2] {
         let reading = milliseconds(start);
         let mut job = Job::new(&kernel, launch, host::usable_cores()).expect("it runs");
         compiles.push(reading + job.compile_time.as_secs_f64() * 1e3);
-        let is_scalar = !["float4", "int4", "load4", "core_id"].iter().any(|it| kernel.source.contains(it));
+        let is_scalar =
+            !["float4", "int4", "load4", "core_id"].iter().any(|it| kernel.source.contains(it));
         let rival = is_scalar.then(|| Rival::build(&kernel, launch, job.before(), &GCC_FLAGS));
         let ours = runners.len();
         runners.push(Box::new(move || job.run().expect("it has run").as_secs_f64()));

@@ -4,7 +4,7 @@
 //! part ways on the way to one, none jumps. A thread sets `skip` to the label of the node that it
 //! is leaving, and walks on with the others, doing nothing, until that node ends.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::writer::{Breakable, Writer};
 use crate::kernel::program::Arm;
@@ -184,16 +184,4 @@ impl Writer<'_> {
             self.line(format!("default {{ {others} }} }}"));
         }
     }
-}
-
-pub fn ensure_shallow(node: &Node, braces: usize) -> Result<()> {
-    // WGSL allows 127 braces, and a statement may need a few of its own.
-    const DEEPEST: usize = 100;
-    if let Kind::Do { line, .. } = node.kind
-        && braces > DEEPEST
-    {
-        bail!("line {line} is inside too many branches, loops and calls for an adapter");
-    }
-    let inside = braces + if matches!(node.kind, Kind::Block(_)) { 2 } else { 1 };
-    node.children().try_for_each(|child| ensure_shallow(child, inside))
 }

@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::alignment::Alignments;
 use super::divergence::{Flow, flows};
 use super::library;
 use super::memory::{Array, Element, Usage, indexed_variables};
 use super::target::Target;
-use crate::kernel::program::tree::{Label, Tree};
+use crate::kernel::program::tree::{Kind, Label, Node, Tree};
 use crate::kernel::program::{Program, Registers, Space};
 
 pub const ENTRY: &str = "main";
@@ -28,7 +28,7 @@ pub struct Translation {
 pub fn translate(program: &Program, block: [u32; 3], target: Target) -> Result<Translation> {
     let (tree, usages) = (Tree::of(program), Usage::all(program));
     for node in &tree.nodes {
-        super::control::ensure_shallow(node, 0)?;
+        ensure_shallow(node, 0)?;
     }
     let alignments = Alignments::of(program);
     let (mut elements, mut is_written, mut shares_global_memory) = (Vec::new(), Vec::new(), false);
@@ -195,4 +195,16 @@ impl Writer<'_> {
         }
         text
     }
+}
+
+fn ensure_shallow(node: &Node, braces: usize) -> Result<()> {
+    // WGSL allows 127 braces, and a statement may need a few of its own.
+    const DEEPEST: usize = 100;
+    if let Kind::Do { line, .. } = node.kind
+        && braces > DEEPEST
+    {
+        bail!("line {line} is inside too many branches, loops and calls for an adapter");
+    }
+    let inside = braces + if matches!(node.kind, Kind::Block(_)) { 2 } else { 1 };
+    node.children().try_for_each(|child| ensure_shallow(child, inside))
 }
