@@ -60,6 +60,9 @@ pub(super) fn add(
             check_answers_agree(&first.kind, &version.kind, cuda);
             version
         }
+        None if matches!(&first.kind, StepKind::Lab(it) if it.params.is_for_cpu()) => {
+            return Some(());
+        }
         None if shows_wgsl(&first.kind, step) => return Some(()),
         None => {
             let takes_language =

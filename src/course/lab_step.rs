@@ -5,7 +5,7 @@ use super::template::{Piece, pieces};
 use super::{Condition, Explanation, Goal, LabStep, Outcome, Prediction};
 use crate::kernel::Language;
 use crate::labs::language::LANGUAGE;
-use crate::labs::{GPU, Lab, Metric, Param};
+use crate::labs::{GPU, Lab, Metric, Param, ParamValues};
 use crate::report::{Source, Value, Values};
 use crate::text::did_you_mean;
 
@@ -20,7 +20,9 @@ pub(super) fn read(step: &Table, labs: &[&'static Lab], language: Language) -> O
     let lab = named(field, "no lab is called", labs.iter().map(|lab| (lab.name, *lab)))?;
     let given = given_values(step, lab, language);
     let params = lab.resolve(&given).inspect_err(|error| field.fail(&error.to_string(), "")).ok();
-    let follows_chosen_gpu = lab.models_a_gpu() && !given.contains_key(GPU.name);
+    let is_for_cpu = params.as_ref().is_some_and(ParamValues::is_for_cpu);
+    let language = if is_for_cpu { Language::C } else { language };
+    let follows_chosen_gpu = lab.models_a_gpu() && !is_for_cpu && !given.contains_key(GPU.name);
     let adjust = match step.get("adjust") {
         Some(_) => read_all(step.list("adjust"), |field| param(field, lab)),
         None => {
@@ -39,7 +41,7 @@ pub(super) fn read(step: &Table, labs: &[&'static Lab], language: Language) -> O
     let goals = goals?;
     let compare = match step.get("compare") {
         Some(_) => compare?,
-        None => default_comparison(lab, prediction.as_ref(), &goals),
+        None => default_comparison(lab, language, prediction.as_ref(), &goals),
     };
     Some(LabStep {
         lab,
@@ -216,6 +218,7 @@ fn template(field: Field, lab: &Lab) -> Option<String> {
 
 fn default_comparison(
     lab: &Lab,
+    language: Language,
     prediction: Option<&Prediction>,
     goals: &[Goal],
 ) -> Vec<&'static Metric> {
@@ -226,7 +229,7 @@ fn default_comparison(
         }
     }
     if metrics.is_empty() {
-        metrics.extend(lab.metrics.iter().take(COMPARED_BY_DEFAULT));
+        metrics.extend(lab.metrics_in(language).take(COMPARED_BY_DEFAULT));
     }
     metrics
 }

@@ -2,12 +2,31 @@
 
 use super::metric::Metric;
 use super::typed::{FromValue, Holds};
+use crate::kernel::Language;
 use crate::report::Value;
 use crate::sim::warp::Counters;
 
-pub const COUNT: usize = Counters::NAMES.len();
+/// Both kinds of chip count `flops`.
+pub const COUNT: usize = Counters::NAMES.len() + Counters::CPU_NAMES.len() - 1;
 
-/// One of `Counters::NAMES`.
+/// A GPU's counters, and then those that only a CPU has.
+const NAMES: [(&str, &str); COUNT] = {
+    let (mut names, mut count) = ([("", ""); COUNT], 0);
+    while count < Counters::NAMES.len() {
+        names[count] = Counters::NAMES[count];
+        count += 1;
+    }
+    let mut index = 0;
+    while index < Counters::CPU_NAMES.len() {
+        if !matches!(Counters::CPU_NAMES[index].0.as_bytes(), b"flops") {
+            names[count] = Counters::CPU_NAMES[index];
+            count += 1;
+        }
+        index += 1;
+    }
+    names
+};
+
 #[derive(Clone, Copy, Debug)]
 pub struct Counter(usize);
 
@@ -16,14 +35,27 @@ impl Counter {
         Counter(index)
     }
 
+    pub fn named(name: &str) -> Option<Counter> {
+        WORDS.iter().position(|word| *word == name).map(Counter)
+    }
+
+    pub fn name(self) -> &'static str {
+        WORDS[self.0]
+    }
+
+    pub fn is_counted_in(self, language: Language) -> bool {
+        Counters::names(language).iter().any(|(name, _)| *name == self.name())
+    }
+
     pub const fn metric(self) -> Metric {
-        let (name, help) = Counters::NAMES[self.0];
+        let (name, help) = NAMES[self.0];
         let is_share = matches!(name.as_bytes(), b"active_lane_share");
         Metric::simulated(name, if is_share { Metric::SHARE } else { "" }, help)
     }
 
     pub fn value(self, counters: &Counters) -> Value {
-        counters.values()[self.0].clone()
+        let language = if self.0 < Counters::NAMES.len() { Language::Wgsl } else { Language::C };
+        counters.values_in(language)[self.name()].clone()
     }
 
     pub fn number(self, counters: &Counters) -> f64 {
@@ -34,7 +66,7 @@ impl Counter {
 const WORDS: [&str; COUNT] = {
     let (mut words, mut index) = ([""; COUNT], 0);
     while index < COUNT {
-        words[index] = Counters::NAMES[index].0;
+        words[index] = NAMES[index].0;
         index += 1;
     }
     words
@@ -44,6 +76,6 @@ impl FromValue for Counter {
     const HOLDS: Holds = Holds::Words(&WORDS);
 
     fn from_value(value: &Value) -> Option<Counter> {
-        WORDS.iter().position(|word| Some(*word) == value.as_text()).map(Counter)
+        Counter::named(value.as_text()?)
     }
 }

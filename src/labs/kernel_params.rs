@@ -16,6 +16,12 @@ pub const ARGS: Param =
 pub const SHARED: Param =
     Param::int("shared", 0, 1 << 16, "", "in CUDA, the bytes of the extern __shared__ array");
 pub const DEFINES: Param = Param::list("defines", r#"["TILE=16"]"#, "", "in CUDA, macros");
+/// For a lab that takes C too, whose form may be shown to someone who has not met CUDA.
+pub const ANY_ARGS: Param =
+    Param { help: "the parameters that are not buffers; not for WGSL", ..ARGS };
+pub const ANY_DEFINES: Param = Param { help: "macros; not for WGSL", ..DEFINES };
+pub const CORES: Param =
+    Param::int("cores", 1, 64, "", "in C, the cores that run the function; 1 if left out");
 
 pub const NOT_FOR_WGSL: &str =
     "`block`, `args`, `shared` and `defines` are for CUDA; set `language` to cuda";
@@ -63,7 +69,14 @@ pub fn extent(groups: &[Value]) -> Result<[u32; 3]> {
     Ok(extent)
 }
 
-/// The parts of a launch that only CUDA has.
+/// The size of a C function's launch, or `None` in another language.
+pub fn cores(language: Language, cores: Option<u32>) -> Result<Option<Size>> {
+    let is_c = language == Language::C;
+    ensure!(is_c || cores.is_none(), "`cores` is for C; set `language` to c");
+    Ok(is_c.then_some(Size::Groups([cores.unwrap_or(1), 1, 1])))
+}
+
+/// The parts of a launch that WGSL lacks. Of these, C has only `args`.
 pub struct CudaParts<'a> {
     pub block: Option<&'a [Value]>,
     pub args: Option<&'a [Value]>,
@@ -76,10 +89,17 @@ impl CudaParts<'_> {
             ensure!(self.block.or(self.args).is_none() && self.shared.is_none(), NOT_FOR_WGSL);
             return Ok(());
         }
+        launch.args = arguments(self.args.unwrap_or_default())?;
+        if language == Language::C {
+            ensure!(
+                self.block.is_none() && self.shared.is_none(),
+                "`block` and `shared` are not for C, whose function runs once on each of `cores`"
+            );
+            return Ok(());
+        }
         let sides = self.block.context("a CUDA kernel needs `block`, such as [64] or [16, 16]")?;
         launch.passes[0].block = Some(block(sides).context("in `block`")?);
         launch.passes[0].shared = self.shared;
-        launch.args = arguments(self.args.unwrap_or_default())?;
         Ok(())
     }
 }

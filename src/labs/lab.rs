@@ -3,7 +3,8 @@
 use anyhow::{Result, anyhow, bail};
 
 use super::bench::Measurement;
-use super::language::{LANGUAGE, ONLY_FOR_CUDA};
+use super::counter::Counter;
+use super::language::{LANGUAGE, NOT_FOR_C, ONLY_FOR_C, ONLY_FOR_CUDA};
 use super::param::name_in;
 use super::{Context, Kind, Measure, Metric, Param, ParamValues, Setup};
 use crate::kernel::Language;
@@ -61,10 +62,24 @@ impl Lab {
     pub fn settings(&self, language: Language) -> Vec<&'static Param> {
         let mut settings = Vec::from_iter(self.params);
         settings.retain(|param| param.name != LANGUAGE.name);
-        if language == Language::Wgsl && self.takes_language() {
-            settings.retain(|param| !ONLY_FOR_CUDA.contains(&param.name));
+        if self.takes_language() {
+            settings.retain(|param| match language {
+                Language::C => !NOT_FOR_C.contains(&param.name),
+                _ if ONLY_FOR_C.contains(&param.name) => false,
+                Language::Cuda => true,
+                Language::Wgsl => !ONLY_FOR_CUDA.contains(&param.name),
+            });
         }
         settings
+    }
+
+    /// The metrics, less the counters that only another language has.
+    pub fn metrics_in(&self, language: Language) -> impl Iterator<Item = &'static Metric> {
+        let takes_language = self.takes_language();
+        self.metrics.iter().filter(move |metric| {
+            let counter = Counter::named(metric.name).filter(|_| takes_language);
+            counter.is_none_or(|counter| counter.is_counted_in(language))
+        })
     }
 
     /// Checks the given values and fills in the defaults.

@@ -1,15 +1,32 @@
 //! The parameter by which a lab shows its code and its words in the learner's language.
 
-use super::choice;
 pub use super::param::LANGUAGE;
+use super::{FromValue, Holds, choice};
 use crate::kernel::Language;
-use crate::report::{Figure, Report};
+use crate::report::{Figure, Report, Value};
 
 /// What WGSL gives in its source, or lacks.
 pub(super) const ONLY_FOR_CUDA: [&str; 6] =
     ["block", "shared", "args", "defines", "against_block", "against_shared"];
 
+pub(super) const ONLY_FOR_C: [&str; 1] = ["cores"];
+/// What is about a GPU, or offers a GPU's choices.
+pub(super) const NOT_FOR_C: [&str; 9] =
+    ["groups", "threads", "block", "shared", "gpu", "model_size", "first_chart", "counter", "cost"];
+
 choice! { impl Language { Wgsl = "wgsl", Cuda = "cuda" } }
+
+/// The language of a lab that also takes a `source` in C.
+#[derive(Clone, Copy, Debug)]
+pub struct AnyLanguage(pub Language);
+
+impl FromValue for AnyLanguage {
+    const HOLDS: Holds = Holds::Words(&["wgsl", "cuda", "c"]);
+
+    fn from_value(value: &Value) -> Option<AnyLanguage> {
+        Language::of_id(value.as_text()?).map(AnyLanguage)
+    }
+}
 
 /// Puts a report's paragraphs, table headings, bars' notes and warnings into a language's words.
 pub fn reword(report: &mut Report, language: Language) {
@@ -83,5 +100,6 @@ mod tests {
         assert_eq!(names(Language::Wgsl), "source groups buffers cost start");
         let in_cuda = "source groups block buffers args shared defines cost start";
         assert_eq!(names(Language::Cuda), in_cuda);
+        assert_eq!(names(Language::C), "source cores buffers args defines start");
     }
 }

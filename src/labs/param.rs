@@ -230,6 +230,11 @@ impl ParamValues {
         Language::of_id(self.get(LANGUAGE.name).as_text()?)
     }
 
+    /// Whether the lab is given C, so that no GPU has a part in it.
+    pub fn is_for_cpu(&self) -> bool {
+        self.language() == Some(Language::C)
+    }
+
     /// For a lab that models a GPU.
     pub fn set_gpu(&mut self, id: &str) {
         self.0.insert(GPU.name.to_owned(), id.into());

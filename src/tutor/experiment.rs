@@ -141,7 +141,7 @@ impl Tutor {
         let is_due = record.prediction_result.is_none() && *params == step.params;
         if let Some(text) = record.prediction.clone().filter(|_| is_due) {
             let mut result = metrics.clone();
-            if step.lab.models_a_gpu() {
+            if step.lab.models_a_gpu() && !params.is_for_cpu() {
                 result.insert(GPU.name.to_owned(), params.get(GPU.name).clone());
             }
             self.log(at, Happening::Prediction { text, result: Some(result) });

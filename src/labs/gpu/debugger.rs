@@ -6,7 +6,7 @@ use crate::debugger::{Cost, Debugger, Start};
 use crate::kernel::{BufferSpec, Language};
 use crate::labs::counter::{self, Counter};
 use crate::labs::kernel_params::CudaParts;
-use crate::labs::language::LANGUAGE;
+use crate::labs::language::{AnyLanguage, LANGUAGE};
 use crate::labs::{
     Body, FromValue, Holds, Lab, Metric, Place, choice, kernel_params, params, report_with,
 };
@@ -14,6 +14,8 @@ use crate::report::{Action, Frame, Interactive, Report, Value, Viewport};
 
 const TOUR: &str = include_str!("../../../shaders/debugger_tour.wgsl");
 const CUDA_TOUR: &str = include_str!("../../../shaders/debugger_tour.cu");
+const C_TOUR: &str = include_str!("../../../shaders/debugger_tour.c");
+const C_TOUR_TURNS: u64 = 32;
 const TOUR_BLOCK: u32 = 64;
 
 pub static LAB: Lab = Lab {
@@ -27,20 +29,21 @@ pub static LAB: Lab = Lab {
 
 params! {
     struct Params {
-        source: Option<String> = text(16_000, "", "the kernel; a short example if left out"),
+        source: Option<String> = text(16_000, "", "the code; a short example if left out"),
         groups: Vec<Value> = list("[4, 2]", "[2]", "workgroups along x, y and z"),
+        cores: Option<u32> = like(kernel_params::CORES),
         block: Option<Vec<Value>> = like(kernel_params::BLOCK),
         buffers: Option<Vec<Value>> = list(
             r#"["a=iota:64", "out=zeros:64"]"#,
             "",
-            "what each of the kernel's buffers starts with",
+            "what each buffer starts with",
         ),
-        args: Option<Vec<Value>> = like(kernel_params::ARGS),
+        args: Option<Vec<Value>> = like(kernel_params::ANY_ARGS),
         shared: Option<u32> = like(kernel_params::SHARED),
-        defines: Option<Vec<Value>> = like(kernel_params::DEFINES),
+        defines: Option<Vec<Value>> = like(kernel_params::ANY_DEFINES),
         cost: Option<Cost> = choice("", "what the gutter counts; the worst if left out"),
         start: Opening = choice("beginning", "where to open"),
-        language: Language = like(LANGUAGE),
+        language: AnyLanguage = like(LANGUAGE),
     }
 }
 
@@ -71,13 +74,20 @@ pub struct Session(pub Debugger);
 
 fn open(params: &Params) -> Result<Session> {
     let mut launch = kernel_params::launch(&params.groups, params.buffers.as_deref())?;
-    let (language, is_tour) = (params.language, params.source.is_none());
+    let (language, is_tour) = (params.language.0, params.source.is_none());
+    if let Some(size) = kernel_params::cores(language, params.cores)? {
+        launch.passes[0].size = size;
+    }
     let tour_block = [Value::Int(TOUR_BLOCK.into())];
     let usual_block = Some(&tour_block[..]).filter(|_| is_tour && language == Language::Cuda);
     let block = params.block.as_deref().or(usual_block);
     CudaParts { block, args: params.args.as_deref(), shared: params.shared }
         .add_to(&mut launch, language)?;
-    if is_tour {
+    if is_tour && language == Language::C {
+        let random = BufferSpec::Random { count: 4 * C_TOUR_TURNS, range: None };
+        launch.buffers.entry("a".to_owned()).or_insert(random);
+        launch.buffers.entry("out".to_owned()).or_insert(BufferSpec::Zeros(C_TOUR_TURNS));
+    } else if is_tour {
         let threads = u64::from(kernel_params::extent(&params.groups)?[0]) * u64::from(TOUR_BLOCK);
         launch.buffers.entry("a".to_owned()).or_insert(BufferSpec::Iota(2 * threads));
         launch.buffers.entry("out".to_owned()).or_insert(BufferSpec::Zeros(threads));
@@ -86,7 +96,11 @@ fn open(params: &Params) -> Result<Session> {
         Opening::Beginning => Start::Beginning,
         Opening::Finding => Start::FirstFinding,
     };
-    let tour = if language == Language::Cuda { CUDA_TOUR } else { TOUR };
+    let tour = match language {
+        Language::Wgsl => TOUR,
+        Language::Cuda => CUDA_TOUR,
+        Language::C => C_TOUR,
+    };
     let text = params.source.as_deref().unwrap_or(tour);
     let source = kernel_params::source(language, text, params.defines.as_deref())?;
     let mut debugger = Debugger::open(&source, &launch, start)?;
@@ -106,7 +120,11 @@ impl Interactive for Session {
     fn report(&self) -> Report {
         let outcome = self.0.outcome();
         let first = outcome.findings.first().map_or("none", |finding| finding.kind.word());
-        let mut values: Vec<Value> = outcome.counters.values().into_values().collect();
+        let mut values = Vec::new();
+        for counter in (0..counter::COUNT).map(Counter::nth) {
+            let is_counted = counter.is_counted_in(self.0.language());
+            values.push(if is_counted { counter.value(&outcome.counters) } else { Value::Absent });
+        }
         values.extend([outcome.findings.len().into(), first.into()]);
         let mut report = report_with(&METRICS, values);
         for finding in outcome.findings.iter().take(3) {
@@ -143,6 +161,19 @@ mod tests {
         for name in ["global_load_sectors", "shared_passes", "divergent_branches", "finding"] {
             assert_eq!(wgsl[name], cuda[name], "{name}");
         }
+    }
+
+    #[test]
+    fn a_c_function_has_a_cpus_counters_and_may_run_on_several_cores() {
+        let run = |words: &[&str]| LAB.run_on("none", &[&["language=c"], words].concat());
+        let tour = run(&[]).unwrap().metrics;
+        assert_eq!((&tour["loads"], &tour["finding"]), (&Value::Int(32), &"none".into()));
+        assert!(tour["global_load_sectors"].is_absent());
+        let source = "source=void f(int *out, int n) { out[core_id()] = n; }";
+        let words = [source, "cores=3", "buffers=['out=zeros:3']", "args=['n=1']"];
+        assert_eq!(run(&words).unwrap().metrics["stores"], Value::Int(3));
+        assert!(run(&["block=[4]"]).unwrap_err().to_string().contains("not for C"));
+        assert!(LAB.run_on("none", &["cores=2"]).unwrap_err().to_string().contains("is for C"));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use crate::cpu::matmul::Shape;
 use crate::cpu::matmul::rungs::{Method, Order};
 use crate::measure::host::{Cache, CoreKinds, Host};
+use crate::sim::warp::Counters;
 
 /// The seconds that it takes to wake a pool's threads.
 const WAKING: f64 = 4e-6;
@@ -130,6 +131,15 @@ impl Cpu {
     pub fn read(&self, bytes: usize) -> f64 {
         let holder = self.caches.iter().find(|cache| bytes as u64 <= cache.usable_kib << 10);
         self.step(0.0, 1) + holder.map_or(self.memory_ns, |cache| cache.ns) / 1e9
+    }
+
+    /// The seconds for a run that the CPU model counted. Several misses are under way at once.
+    pub fn counted_run(&self, counters: &Counters) -> f64 {
+        let working = (counters.instructions / 3).max(counters.chain_cycles) as f64;
+        let guessing = counters.mispredictions as f64 * self.wrong_guess_cycles;
+        let missing = counters.l1_misses as f64 * self.read(1 << 18)
+            + (counters.l2_misses + counters.contended_writes) as f64 * self.memory_ns / 1e9;
+        self.step(1.0 + working + guessing, counters.instructions as usize) + missing / 4.0
     }
 
     fn is_cached(&self, bytes: f64) -> bool {

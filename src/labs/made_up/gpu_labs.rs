@@ -11,7 +11,7 @@ use super::untimed::{modelled, untimed};
 use crate::gpu::{Features, Limits};
 use crate::labs::ParamValues;
 use crate::labs::bench::{AdapterUse, Measurement, simulate};
-use crate::labs::comparison::{Comparison, Counted};
+use crate::labs::comparison::{Comparison, Counted, Timed};
 use crate::labs::gpu::{banks, divergence, experiment, offload, stride, vector_add};
 use crate::labs::loop_work::Work;
 use crate::labs::start::machine::advice::System;
@@ -192,6 +192,9 @@ pub fn compilers(params: &ParamValues, machine: &Machine) -> Result<Measurement>
 }
 
 pub fn experiment(params: &ParamValues, machine: &Machine) -> Result<Measurement> {
+    if params.is_for_cpu() {
+        return experiment_in_c(params, machine);
+    }
     let mut readings: experiment::Readings = untimed(&experiment::LAB, params)?;
     readings.comparison.timed = machine.compare((0..=8).map(|power| 1 << power), |gpu, scale| {
         let mut seconds = Vec::new();
@@ -202,4 +205,16 @@ pub fn experiment(params: &ParamValues, machine: &Machine) -> Result<Measurement
         seconds
     });
     machine.measured_with_adapter(&readings)
+}
+
+fn experiment_in_c(params: &ParamValues, machine: &Machine) -> Result<Measurement> {
+    let (typed, cpu) = (params.read()?, machine.cpu);
+    let mut readings =
+        modelled(&experiment::LAB, params, |bench| experiment::count(&typed, bench))?;
+    let mut timings = Vec::new();
+    for Counted { counters, .. } in &readings.comparison.counted {
+        timings.push(machine.timing(cpu.counted_run(counters)));
+    }
+    readings.comparison.timed = Some(Timed { size: 1, timings });
+    machine.measured(&readings)
 }

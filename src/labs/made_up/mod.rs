@@ -87,6 +87,18 @@ mod tests {
     }
 
     #[test]
+    fn an_experiment_in_c_has_the_same_counts_and_its_own_times_on_every_machine() {
+        let lab = crate::labs::find("experiment").unwrap();
+        let (params, mut counts) = (lab.parse_params(&["language=c"]).unwrap(), Vec::new());
+        for machine in machines() {
+            let metrics = report(lab, &params, &machine).expect(machine.name).metrics;
+            assert!(metrics["first_us"].as_number().unwrap() > 0.0, "{}", machine.name);
+            counts.push(metrics["counts"].clone());
+        }
+        assert!(counts.iter().all(|it| *it == counts[0]));
+    }
+
+    #[test]
     fn every_measured_lab_reports_on_every_made_up_machine() {
         for lab in LABS.iter().filter(|lab| lab.measured().is_ok()) {
             let params = lab.parse_params::<&str>(&[]).unwrap();

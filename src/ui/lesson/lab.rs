@@ -459,7 +459,9 @@ impl Activity for LabActivity {
     }
 
     fn offers_gpus(&self) -> bool {
-        self.step.lab.models_a_gpu() && !matches!(self.phase, Phase::Predicting(_))
+        self.step.lab.models_a_gpu()
+            && !self.params.is_for_cpu()
+            && !matches!(self.phase, Phase::Predicting(_))
     }
 
     fn is_queued(&self) -> bool {

@@ -5,18 +5,19 @@ use std::cell::OnceCell;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::amount::amount;
-use super::params::{Params, SIZE};
+use super::params::{CORES, Params, SIZE};
 use super::program::Program;
 use crate::grade::{Exercise, output_names};
 use crate::kernel::{BufferViews, Kernel, Language, Launch, Size};
 use crate::labs::agreement::{self, Agreement, Claim, Dispute};
 use crate::labs::bench::{self, Variant};
-use crate::labs::kernel_params::CudaParts;
+use crate::labs::kernel_params::{self, CudaParts};
 use crate::report::Value;
 
 const EXAMPLE_BLOCK: i64 = 64;
 const EXAMPLE_THREADS: &[&str] = &["size / per_thread"];
 const EXAMPLE_BUFFERS: &[&str] = &["a=random:size", "out=zeros:size"];
+const C_EXAMPLE_BUFFERS: &[&str] = &["a=random:size*width", "out=zeros:width"];
 const MOST_VALUES: usize = 8;
 /// Where growing stops, in threads or in scalars over all the buffers: 128 MiB of `f32`.
 const LARGEST_TIMED: u64 = 1 << 25;
@@ -29,6 +30,7 @@ pub struct Plan {
     pub values: Vec<f64>,
     size: f64,
     threads: Vec<String>,
+    cores: Option<u32>,
     buffers: Vec<String>,
     block: Option<Vec<Value>>,
     args: Option<Vec<Value>>,
@@ -62,14 +64,25 @@ impl Plan {
         let threads = words(&params.threads, if is_example { EXAMPLE_THREADS } else { &[SIZE] });
         ensure!((1..=3).contains(&threads.len()), "`threads` must be 1 to 3 counts: x, y and z");
         let mut block = params.block.clone();
-        if is_example && params.language == Language::Cuda {
+        if is_example && params.language() == Language::Cuda {
             block.get_or_insert_with(|| vec![Value::Int(EXAMPLE_BLOCK)]);
         }
+        let is_c = params.language() == Language::C;
+        ensure!(
+            !is_c || params.threads.is_none(),
+            "`threads` is not for C, whose function runs once on each of `cores`"
+        );
+        let usual_buffers = match is_example {
+            true if is_c => C_EXAMPLE_BUFFERS,
+            true => EXAMPLE_BUFFERS,
+            false => &[],
+        };
         Ok(Plan {
+            cores: params.cores,
             program: Program::read(params, &values)?,
             args: params.args.clone(),
             shared: params.shared.clone(),
-            buffers: words(&params.buffers, if is_example { EXAMPLE_BUFFERS } else { &[] }),
+            buffers: words(&params.buffers, usual_buffers),
             size: params.size.into(),
             agree: params.agree,
             agreement: Agreement::default(),
@@ -108,6 +121,24 @@ impl Plan {
         self.program.sweep == SIZE
     }
 
+    pub fn language(&self) -> Language {
+        self.program.kernels[0].language()
+    }
+
+    /// In C, at any value.
+    pub fn most_cores(&self) -> usize {
+        let last = self.values[self.values.len() - 1];
+        self.cores_at(last).ok().flatten().unwrap_or(1) as usize
+    }
+
+    fn cores_at(&self, value: f64) -> Result<Option<u32>> {
+        if self.language() != Language::C || self.program.sweep != CORES {
+            return Ok(self.cores);
+        }
+        let cores = kernel_params::CORES.check(&Value::Float(value))?;
+        Ok(cores.as_number().map(|cores| cores as u32))
+    }
+
     /// A swept size grows with the scale; any other constant stays as it is.
     pub fn scaled(&self, value: f64, scale: Scale) -> f64 {
         if self.sweeps_size() { self.size_at(value, scale) } else { value }
@@ -123,6 +154,10 @@ impl Plan {
 
     /// 1, and each doubling that changes the launches and leaves them of a size to time.
     pub fn scales(&self, largest_size: u64) -> Vec<Scale> {
+        // A CPU's sweep of sizes is there to cross its caches, at the sizes that were counted.
+        if self.language() == Language::C && self.sweeps_size() {
+            return vec![1];
+        }
         let is_usable = |scale: &Scale| {
             let grows = |value: &f64| match (self.launch(*value, 1), self.launch(*value, *scale)) {
                 (Ok(small), Ok(large)) => {
@@ -141,11 +176,10 @@ impl Plan {
     fn launch(&self, value: f64, scale: Scale) -> Result<Launch> {
         let (size, swept) = (self.size_at(value, scale), self.scaled(value, scale));
         let names = [(SIZE, size), (self.program.sweep.as_str(), swept)];
-        let mut threads = [1; 3];
-        for (count, text) in threads.iter_mut().zip(&self.threads) {
-            *count = amount(text, &names).context("in `threads`")?;
-        }
-        let mut launch = Launch::new(Size::Threads(threads));
+        let mut launch = match kernel_params::cores(self.language(), self.cores_at(value)?)? {
+            Some(cores) => Launch::new(cores),
+            None => Launch::new(self.threads(&names)?),
+        };
         for buffer in &self.buffers {
             let (name, spec) = buffer
                 .split_once('=')
@@ -158,6 +192,14 @@ impl Plan {
         self.add_cuda_parts(&names, &mut launch)?;
         self.program.give(&names, &mut launch);
         Ok(launch)
+    }
+
+    fn threads(&self, names: &[(&str, f64)]) -> Result<Size> {
+        let mut threads = [1; 3];
+        for (count, text) in threads.iter_mut().zip(&self.threads) {
+            *count = amount(text, names).context("in `threads`")?;
+        }
+        Ok(Size::Threads(threads))
     }
 
     /// What is no count, such as `2.5f` or one of the source's constants, is passed on as it is.
@@ -178,7 +220,7 @@ impl Plan {
         }
         let shared = self.shared.as_ref().map(|text| amount(text, names).context("in `shared`"));
         let (block, args, shared) = (block.as_deref(), args.as_deref(), shared.transpose()?);
-        CudaParts { block, args, shared }.add_to(launch, self.program.kernels[0].language())
+        CudaParts { block, args, shared }.add_to(launch, self.language())
     }
 }
 
@@ -225,7 +267,9 @@ impl Variant for Point<'_> {
         }
         let usual = Exercise::USUAL_TOLERANCE;
         let tolerance = if scale == 1 { usual } else { agreement::at_full_size(usual) };
-        let outputs = &output_names(kernel, &plan.launch(value, scale)?);
+        let launch = plan.launch(value, scale)?;
+        let tolerance = tolerance.max(agreement::running_sum_drift(kernel, &launch));
+        let outputs = &output_names(kernel, &launch);
         let claim = Claim { label: variant, kernel, outputs, before, after };
         if let Some(dispute) = plan.agreement.dispute((value, scale), claim, tolerance) {
             let Dispute { place, claimed: (_, value), first: (other, expected) } = dispute;

@@ -1,10 +1,10 @@
 //! An experiment's kernels, and the route by which the swept value reaches them: an `override` in
-//! WGSL, and a parameter or a macro in CUDA.
+//! WGSL, and a parameter or a macro in CUDA and C.
 
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 
-use super::params::{Params, SIZE};
+use super::params::{CORES, Params, SIZE};
 use crate::kernel::{Kernel, Language, Launch, Pass, Scalar, Size, Source};
 use crate::labs::kernel_params;
 use crate::report::Value;
@@ -22,12 +22,13 @@ pub struct Program {
 
 impl Program {
     pub fn read(params: &Params, values: &[f64]) -> Result<Program> {
-        let example = match params.language {
+        let example = match params.language() {
             Language::Wgsl => include_str!("../../../../shaders/experiment.wgsl"),
-            Language::Cuda | Language::C => include_str!("../../../../shaders/experiment.cu"),
+            Language::Cuda => include_str!("../../../../shaders/experiment.cu"),
+            Language::C => include_str!("../../../../shaders/experiment.c"),
         };
         let text = params.source.as_deref().unwrap_or(example);
-        let source = kernel_params::source(params.language, text, params.defines.as_deref())?;
+        let source = kernel_params::source(params.language(), text, params.defines.as_deref())?;
         let swept_macro = swept_macro(params, &source)?;
         let source_at = |value: f64| {
             let mut source = source.clone();
@@ -80,12 +81,16 @@ fn pass_of(variant: &str) -> Pass {
 fn variants(kernel: &Kernel, params: &Params) -> Result<Vec<String>> {
     let variants: Vec<String> = match &params.variants {
         Some(names) => names.iter().map(Value::typed).collect(),
-        None => kernel.entries().into_iter().map(str::to_owned).collect(),
+        None => kernel.likely_entries().into_iter().map(str::to_owned).collect(),
     };
-    let mark = if kernel.language() == Language::Wgsl { "@compute" } else { "__global__" };
+    let kind = match kernel.language() {
+        Language::Wgsl => "`@compute` function",
+        Language::Cuda => "`__global__` function",
+        Language::C => "function",
+    };
     ensure!(
         (1..=MOST_VARIANTS).contains(&variants.len()),
-        "an experiment has 1 to {MOST_VARIANTS} variants, each a `{mark}` function; this has {}",
+        "an experiment has 1 to {MOST_VARIANTS} variants, each a {kind}; this has {}",
         variants.len()
     );
     Ok(variants)
@@ -100,10 +105,11 @@ fn constants(kernel: &Kernel, variants: &[String]) -> IndexMap<String, Vec<Strin
     constants
 }
 
-/// In CUDA, a swept name that is no parameter is a macro.
+/// In CUDA and C, a swept name that is no parameter is a macro.
 fn swept_macro<'a>(params: &'a Params, source: &Source) -> Result<Option<&'a str>> {
     let Some(name) = params.sweep.as_deref() else { return Ok(None) };
-    if source.language == Language::Wgsl || name == SIZE {
+    let is_cores = source.language == Language::C && name == CORES;
+    if source.language == Language::Wgsl || name == SIZE || is_cores {
         return Ok(None);
     }
     // A source that needs the macro may not be readable without it.
@@ -148,7 +154,7 @@ fn swept(
             others.push(name);
         }
     }
-    match (params.sweep.as_deref(), &others[..], params.language) {
+    match (params.sweep.as_deref(), &others[..], params.language()) {
         (Some(name), ..) | (None, &[name], _) => Ok(name.to_owned()),
         (None, [], Language::Wgsl) => {
             bail!("there is nothing to sweep: declare an `override`, or set `sweep` to size")
@@ -156,8 +162,7 @@ fn swept(
         (None, _, Language::Wgsl) => {
             bail!("set `sweep` to the override to vary: {}", others.join(", "))
         }
-        (None, _, Language::Cuda | Language::C) => {
-            bail!("set `sweep` to a parameter, a macro or size")
-        }
+        (None, _, Language::Cuda) => bail!("set `sweep` to a parameter, a macro or size"),
+        (None, _, Language::C) => bail!("set `sweep` to a parameter, a macro, size or cores"),
     }
 }

@@ -152,6 +152,65 @@ fn the_size_grows_only_as_far_as_is_useful_and_allowed() {
     assert_eq!(largest(&["threads=64", r#"buffers=["a=zeros:64"]"#]), 4096);
 }
 
+/// 4,096 rows of 16 floats are 4,096 lines, which L1 cannot keep from one column to the next.
+#[test]
+fn the_example_in_c_is_counted_on_the_cpu_model_and_really_timed() {
+    let report = counted(&["language=c", "values=1,16", "largest_size=8192"]).unwrap();
+    let number = |name: &str| report.metrics[name].as_number().unwrap();
+    assert!((15.0..17.0).contains(&number("count_ratio")), "{report:?}");
+    assert!(number("first_us") > 0.0 && number("time_ratio") > 0.0);
+    assert!(report.metrics["model_chip"].is_absent() && report.metrics["adapter_kind"].is_absent());
+    let text = plain_text(&report.lines(Viewport::SMALLEST), Glyphs::Unicode);
+    assert!(text.starts_with("Real time at size") && text.contains("· measured"), "{text}");
+    for word in ["thread", "warp", "kernel", "GPU", "adapter"] {
+        assert!(!text.contains(word), "{text}");
+    }
+}
+
+/// The stores that `f` makes at each value, with these parameters and this bound on its loop.
+fn in_c(parameters: &str, bound: &str, words: &[&str]) -> Result<Report, String> {
+    let source = format!(
+        "source=void f(int *out{parameters}) {{
+            for (int i = 0; i < {bound}; i++) out[core_id() * 8 + i] = i;
+        }}"
+    );
+    let launch = [&source, "language=c", "values=1,2,4", "buffers=['out=zeros:32']"];
+    counted(&[&launch, words].concat())
+}
+
+#[test]
+fn c_sweeps_a_parameter_a_macro_the_size_or_the_cores() {
+    for (parameters, bound, sweep) in [
+        (", int n", "n", "agree=true"),
+        ("", "N", "sweep=N"),
+        (", int size", "size", "sweep=size"),
+        ("", "1", "sweep=cores"),
+    ] {
+        let report = in_c(parameters, bound, &[sweep, "counter=stores"]).unwrap();
+        assert_eq!(report.metrics["counts"], Value::from(vec![vec![1, 2, 4]]), "{sweep}");
+        assert!(!report.metrics["fastest_value"].is_absent(), "{sweep}: {:?}", report.warnings);
+    }
+}
+
+#[test]
+fn what_is_for_the_other_chip_is_refused() {
+    for (word, cause) in [("counter=barriers", "l1_misses"), ("threads=[4]", "not for C")] {
+        let error = in_c(", int n", "n", &[word]).unwrap_err();
+        assert!(error.contains(cause), "{word}: {error}");
+    }
+    assert!(counted(&["counter=l1_misses"]).unwrap_err().contains("not counted in WGSL"));
+    assert!(counted(&["cores=2"]).unwrap_err().contains("`cores` is for C"));
+}
+
+#[test]
+fn c_that_fails_only_when_large_keeps_its_counts() {
+    let source = "source=void f(int *out, int size, int n) { out[size / 8192] = n; }";
+    let words = [source, "language=c", "values=1", "buffers=['out=zeros:1']", "counter=stores"];
+    let report = counted(&words).unwrap();
+    assert_eq!(report.metrics["first_count"], Value::Int(1));
+    assert!(report.has_failed_part && report.warnings[0].starts_with("It was not timed"));
+}
+
 #[test]
 #[ignore = "needs an adapter"]
 fn every_point_is_timed_on_the_adapter() {
