@@ -10,8 +10,10 @@ use super::{Finding, Options};
 use crate::course::{Course, StepKind};
 use crate::grade::{Exercise, Grade, Verdict};
 use crate::kernel::{self, Invalid, Language, Launch, Source};
-use crate::labs::Place;
+use crate::labs::bench::Measurement;
 use crate::labs::exercise_times::{Baselines, Chart};
+use crate::labs::{Place, cpu_trial};
+use crate::measure::Timing;
 use crate::model::chips::Chips;
 use crate::model::gpu::Gpu;
 use crate::sim::timing::{Profile, TYPICAL_ERROR};
@@ -62,6 +64,19 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
             Err(error) => output.complain(&format!("No time could be simulated: {error:#}.\n")),
         }
     }
+    let mut measured = None;
+    if let Ok(source) = &source
+        && cpu_trial::follows(exercise, grade.verdict)
+        && !no_times
+    {
+        match time_on_cpu(options, exercise, source) {
+            Ok(measurement) => measured = Some(measurement),
+            Err(error) => {
+                let why = format!("{error:#}");
+                output.complain(&format!("It was not timed: {}.\n", why.trim_end_matches('.')));
+            }
+        }
+    }
     let chart = times.as_ref().map(|(yours, baselines)| Chart {
         exercise,
         yours,
@@ -71,8 +86,14 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
     });
     if options.json {
         let mut result = to_json(&grade);
-        result["times"] = json!(chart.as_ref().map(times_to_json));
+        result["times"] = match &measured {
+            Some(measurement) => real_times_to_json(measurement)?,
+            None => json!(chart.as_ref().map(times_to_json)),
+        };
         output.json(&result)?;
+    } else if let Some(measurement) = &measured {
+        let chart = cpu_trial::lines(&cpu_trial::report(measurement)?, output.viewport);
+        output.lines(&[vec![Line::default()], chart].concat())?;
     } else if let Some(chart) = chart {
         output.lines(&[vec![Line::default()], chart.lines(output.viewport)].concat())?;
     }
@@ -132,6 +153,33 @@ fn model(
         (Reply::Profiled(yours), Reply::Baselines(baselines)) => Ok((*yours, *baselines)),
         _ => bail!("the model gave no answer"),
     }
+}
+
+fn time_on_cpu(options: &Options, exercise: &Exercise, source: &str) -> Result<Measurement> {
+    let request = Request::TimeOnCpu { exercise: exercise.clone().into(), source: source.into() };
+    let workers = options.workers()?;
+    match options.output().with_progress(|show| ask(Place::Worker, workers, request, show))? {
+        Reply::Measured(measurement) => Ok(*measurement),
+        _ => bail!("the worker gave no times"),
+    }
+}
+
+fn real_times_to_json(measurement: &Measurement) -> Result<serde_json::Value> {
+    let cpu_trial::Readings { times, cpu, cores, wanted_cores, .. } = measurement.read()?;
+    let time =
+        |it: Timing| json!({ "time_us": it.median * 1e6, "spread": it.spread, "runs": it.runs });
+    Ok(json!({
+        "chip": cpu,
+        "source": "measured",
+        "cores": cores,
+        "wanted_cores": wanted_cores,
+        "job": times.job,
+        "starter": times.starter.map(time),
+        "yours": time(times.yours),
+        "solution": time(times.solution),
+        "warnings": cpu_trial::report(measurement)?.warnings,
+        "origin": measurement.conditions.origin,
+    }))
 }
 
 fn times_to_json(chart: &Chart) -> serde_json::Value {

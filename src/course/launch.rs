@@ -86,7 +86,7 @@ pub(super) fn read_timing(field: Field<'_>, language: Language) -> Option<Launch
     let (launches, tables) = read_list(field, language, &[])?;
     for (pair, field) in launches.windows(2).zip(&fields[1..]) {
         if is_smaller(&pair[1], &pair[0]) {
-            let advice = "Put the smallest first: the first that takes long enough is used.";
+            let advice = "Put the smallest first: one is chosen to suit the machine.";
             field.fail("this timing launch is smaller than the one before", advice);
         }
     }

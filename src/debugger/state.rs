@@ -66,7 +66,7 @@ impl Group {
 }
 
 impl Debugger {
-    pub(super) fn language(&self) -> Language {
+    pub fn language(&self) -> Language {
         self.kernel.language()
     }
 

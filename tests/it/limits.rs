@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::support::processes::{as_root, children, unused_account};
 use crate::support::pty::Session;
-use crate::support::{Learner, PROGRAM, SAMPLE, text};
+use crate::support::{CPU, Learner, PROGRAM, ROWS_ANSWER, SAMPLE, text};
 
 fn tasks(pid: u32) -> Vec<fs::DirEntry> {
     fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten().collect()
@@ -115,6 +115,56 @@ fn running_out_of_files_names_the_limit() {
     assert!(has_checked);
 }
 
+/// Grades a passing answer in C under `wrapper`, and returns whether it was timed. If the verdict
+/// or the times are missing, the limit has to be named.
+fn is_timed_or_names_the_limit(wrapper: &[&str], program: &str, course: &str, limit: &str) -> bool {
+    let learner = Learner::new();
+    fs::set_permissions(learner.home.path(), fs::Permissions::from_mode(0o777)).unwrap();
+    let (file, data) = (learner.write("a.c", ROWS_ANSWER), learner.data_dir());
+    let mut command = Command::new(wrapper[0]);
+    command.args(&wrapper[1..]).args([program, "--data-dir", &data, "--course", course]);
+    let output = command.args(["grade", "loops/rows", &file]).output().unwrap();
+    let said = text(&output.stdout) + &text(&output.stderr);
+    let said = said.split_whitespace().collect::<Vec<&str>>().join(" ");
+    assert!(!said.contains("panicked") && !said.contains("os error"), "{wrapper:?}: {said}");
+    assert_eq!(output.status.success(), said.contains("Pass"), "{wrapper:?}: {said}");
+    let is_timed = said.contains("measured");
+    assert!(is_timed || said.contains(limit), "{wrapper:?}: {said}");
+    is_timed
+}
+
+#[test]
+fn native_code_runs_within_a_limit_on_memory_or_files_or_names_it() {
+    // The last of each is as tight as a seat or a login node is likely to be.
+    for (flag, amounts) in
+        [("-v", &[500_000, 2_000_000][..]), ("-d", &[150_000, 1_000_000]), ("-n", &[8, 11, 13, 32])]
+    {
+        let (limit, mut is_timed) = (format!("ulimit {flag}"), false);
+        for amount in amounts {
+            let script = format!("{limit} {amount}; exec \"$@\"");
+            is_timed =
+                is_timed_or_names_the_limit(&["sh", "-c", &script, "sh"], PROGRAM, CPU, &limit);
+        }
+        assert!(is_timed, "{limit}");
+    }
+}
+
+#[test]
+fn code_for_several_cores_runs_on_the_one_that_it_may_use() {
+    let learner = Learner::new();
+    let file = learner.write("k.c", "void f(int *a) { a[core_id()] = core_count(); }");
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let (_, allowed) = status.split_once("Cpus_allowed_list:").unwrap();
+    let core = allowed.trim_start().split(|it: char| !it.is_ascii_digit()).next().unwrap();
+    let mut command = Command::new("taskset");
+    command.args(["-c", core, PROGRAM, "--data-dir", &learner.data_dir(), "--json", "kernel"]);
+    let output =
+        command.args([&file, "--on=cpu", "--cores=3", "--buffer=a=zeros:3"]).output().unwrap();
+    let printed: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(printed["buffers"]["a"], serde_json::json!([3, 3, 3]));
+    assert_eq!(printed["cpu"]["cores"], 1);
+}
+
 /// The limit counts all of an account's threads, so only an account that has none gives exact ones.
 #[test]
 #[ignore = "needs setpriv and prlimit, and root or sudo"]
@@ -127,7 +177,9 @@ fn run_with_few_threads() {
     let home = learner.home.path();
     fs::set_permissions(home, fs::Permissions::from_mode(0o777)).unwrap();
     // The build folder may be closed to other accounts.
-    assert!(Command::new("cp").args(["-r", PROGRAM, SAMPLE]).arg(home).status().unwrap().success());
+    assert!(
+        Command::new("cp").args(["-r", PROGRAM, SAMPLE, CPU]).arg(home).status().unwrap().success()
+    );
     let (program, sample) = (home.join("hwtutor"), home.join("sample"));
     for threads in 1..=8 {
         let account = unused_account();
@@ -146,6 +198,9 @@ fn run_with_few_threads() {
         }
         let has_checked =
             checks_or_names_the_limit(&wrapper, program.to_str().unwrap(), &data, "ulimit -u");
-        assert!(has_checked || threads < 8);
+        let (program, course) = (program.to_str().unwrap(), home.join("cpu"));
+        let is_timed =
+            is_timed_or_names_the_limit(&wrapper, program, course.to_str().unwrap(), "ulimit -u");
+        assert!((has_checked && is_timed) || threads < 8);
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Learner, text};
+use crate::support::{CPU, Learner, ROWS_ANSWER, text};
 
 const SQUARES: [(&str, &str, &[&str]); 3] = [
     ("k.c", "void square(int *a) { for (int i = 0; i < 8; i++) a[i] *= a[i]; }", &[]),
@@ -56,4 +56,45 @@ fn a_fault_fails_with_its_cause_and_a_lost_printf_is_told_of() {
 fn the_doctor_tries_native_code() {
     let printed = Learner::new().json(&["--adapter", "none", "doctor"]);
     assert_eq!(printed["native"]["works"], true);
+}
+
+#[test]
+fn grade_gives_real_times_for_a_correct_answer_unless_told_not_to() {
+    let learner = Learner::new();
+    learner.write("a.c", ROWS_ANSWER);
+    let command = ["--course", CPU, "grade", "loops/rows", "a.c"];
+    let times = &learner.json(&command)["times"];
+    assert_eq!(times["source"], "measured");
+    for answer in ["starter", "yours", "solution"] {
+        assert!(times[answer]["time_us"].as_f64().unwrap() > 0.0, "{times}");
+    }
+    assert!(learner.json(&[&command[..], &["--no-times"]].concat())["times"].is_null());
+    learner.write("a.c", ROWS_ANSWER.replace("2.0f", "3.0f"));
+    let wrong = learner.run(&command);
+    assert!(!words(&wrong.stdout).contains("measured") && wrong.stderr.is_empty());
+}
+
+#[test]
+#[cfg(unix)]
+fn the_chart_is_in_view_with_each_correct_verdict() {
+    let learner = Learner::new();
+    let mut session = learner.open(&["--course", CPU, "open", "loops/rows"]);
+    session.send("\r");
+    session.wait_for("Ctrl-R check");
+    let mut check = |source: &str, ending: &str| {
+        session.send(&format!("\x01\x1b[200~{source}\x1b[201~\x12"));
+        session.wait_for(ending);
+        session.screen()
+    };
+    let long = "// A note.\n".repeat(40) + ROWS_ANSWER;
+    let wasteful =
+        long.replace("out[i] = 2.0f * a[i]", "{ int j = i % n * n + i / n; out[j] = 2 * a[j]; }");
+    for (source, verdict) in [(&wasteful, "Correct, but"), (&long, "Pass")] {
+        check(&long.replace("2.0f", "3.0f"), "Wrong");
+        let screen = check(source, "the starter");
+        for part in [verdict, "1M numbers", "measured", "Starter  ", "Yours  ", "Solution  "] {
+            assert!(screen.contains(part), "no `{part}` in:\n{screen}");
+        }
+    }
+    assert!(!check(&long.replace("2.0f", "3.0f"), "Wrong").contains("measured"));
 }

@@ -56,6 +56,7 @@ pub enum Command {
     Debug,
     Details,
     TryOnAdapter,
+    TimeOnCpu,
     Continue,
     Syntax(Language),
     /// Opens the page on which the course's language is chosen.
@@ -195,6 +196,7 @@ impl Command {
             }
             Command::Details => (&[Ctrl('o')], "read the full account of the last check"),
             Command::TryOnAdapter => (&[Char('f'), Ctrl('f')], "try it on the adapter, in turn"),
+            Command::TimeOnCpu => (&[Char('f'), Ctrl('f')], "time it for real, in turn"),
             Command::Continue => (&[Ctrl('n')], "next step, done or not"),
             Command::Syntax(Language::Wgsl) => {
                 (&[Char('g'), Ctrl('g')], "show or close the guide to WGSL")

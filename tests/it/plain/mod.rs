@@ -9,7 +9,7 @@ use std::process::Command;
 
 use hwtutor::course::{Course, StepKind};
 
-use crate::support::{Learner, SAMPLE, text};
+use crate::support::{CPU, Learner, SAMPLE, text};
 
 const DOUBLING: &str = "    out[i] = 2.0 * a[i];";
 
@@ -54,6 +54,13 @@ fn the_times_follow_the_verdict_and_a_profile_follows_the_chip() {
         &said,
         &["Correct, but", "H100", "Starter", "Yours", "Solution", "Yours on NVIDIA H100", "T4: "],
     );
+}
+
+#[test]
+fn real_times_follow_the_verdict_on_c() {
+    let said = converse(&Learner::new(), &["--course", CPU, "open", "loops/rows"], "check\nquit\n");
+    assert_says(&said, &["Correct, but", "measured", "Starter", "Solution", "still the starter"]);
+    assert_eq!(said.matches("Correct, but").count(), 1, "{said}");
 }
 
 #[test]

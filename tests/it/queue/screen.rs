@@ -1,8 +1,8 @@
 //! The queue as a learner sees it.
 
 use super::*;
-use crate::support::LANGUAGES;
 use crate::support::pty::Session;
+use crate::support::{CPU, LANGUAGES, ROWS_ANSWER};
 
 const LESSON: &str = r#"
 format = 1
@@ -103,4 +103,34 @@ fn a_queued_trial_outlasts_a_switch_of_language_and_a_step_away() {
         tutor.send(keys);
         tutor.wait_for(expected);
     }
+}
+
+#[test]
+fn c_has_its_verdict_at_once_and_its_times_in_turn() {
+    // Far less memory than the address space that native code reserves.
+    let queue = Queue::start(&["--launcher", GATED, "--run-memory", "256"]);
+    let learner = Learner::new();
+    let room = ["--queue", queue.path(), "--course", CPU];
+    let mut tutor = learner.open(&[&room[..], &["open", "loops/rows"]].concat());
+    let answer = format!("\x01\x1b[200~{ROWS_ANSWER}\x1b[201~\x12");
+    for (keys, expected) in [
+        ("\r", "Ctrl-R check"),
+        ("\x12", "Ctrl-F times it"),
+        ("\x06", "in the queue"),
+        (&answer, "Pass"),
+        ("", "in the queue"),
+    ] {
+        tutor.send(keys);
+        tutor.wait_for(expected);
+    }
+    queue.open_gate();
+    tutor.wait_for("Measured on");
+
+    let is_reused = |source: &str| {
+        learner.write("a.c", source);
+        let graded = learner.json(&[&room[..], &["grade", "loops/rows", "a.c"]].concat());
+        graded["times"]["origin"]["age_seconds"].is_u64()
+    };
+    let other = ROWS_ANSWER.replace("2.0f * a[i]", "a[i] * 2.0f");
+    assert_eq!([is_reused(&other), is_reused(&other)], [false, true]);
 }

@@ -20,8 +20,12 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_hwtutor");
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/sample");
 /// A course of one lesson that has both languages.
 pub const LANGUAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/languages");
-/// A course of one lesson in C, with an extra.
+/// A course of one lesson whose exercises are in C. `loops/rows` is timed.
 pub const CPU: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/cpu");
+/// An answer to `loops/rows` that passes, and is no copy of the solution.
+pub const ROWS_ANSWER: &str = "void twice(const float *a, float *out, int n) {
+    for (int i = 0; i < n * n; i++) out[i] = 2.0f * a[i];
+}";
 
 /// A learner with an empty home.
 pub struct Learner {

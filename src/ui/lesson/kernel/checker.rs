@@ -1,5 +1,7 @@
-//! Having a draft graded in a child, and then modelled, and tried on the adapter.
+//! Having a draft graded in a child, and then modelled, and tried on the adapter or timed on
+//! this CPU.
 
+use super::cpu_timing::CpuTiming;
 use super::modelling::Modelling;
 use crate::grade::{Exercise, Grade, Verdict};
 use crate::kernel::Source;
@@ -27,6 +29,7 @@ pub enum AdapterTrial {
 impl AdapterTrial {
     fn after_pass(exercise: &Exercise, source: &str, launcher: &Launcher) -> Option<AdapterTrial> {
         match launcher.setup.adapter.as_deref() {
+            _ if exercise.is_for_cpu() => None,
             Some(name) if name.eq_ignore_ascii_case("none") => None,
             _ if launcher.workers.queue.is_some() => Some(AdapterTrial::Offered),
             _ => Some(AdapterTrial::start(exercise, source, launcher)),
@@ -67,6 +70,7 @@ pub struct Checker {
     pub failure: Option<String>,
     pub checked: Option<Checked>,
     pub adapter_trial: Option<AdapterTrial>,
+    pub cpu_timing: Option<CpuTiming>,
     pub modelling: Modelling,
 }
 
@@ -89,11 +93,16 @@ impl Checker {
         self.stop_modelling();
         self.link.get_or_insert_with(|| Link::new(Place::Child, launcher)).send(request);
         (self.running, self.failure, self.adapter_trial) = (Some(source), None, None);
+        self.cpu_timing = None;
     }
 
     pub fn cancel(&mut self) {
         if self.modelling.is_busy() {
             return self.stop_modelling();
+        }
+        if self.cpu_link().is_some() {
+            self.cpu_timing = None;
+            return;
         }
         self.forget();
         self.failure = Some("Cancelled.".to_owned());
@@ -135,6 +144,11 @@ impl Checker {
                         self.adapter_trial =
                             AdapterTrial::after_pass(exercise, &source, context.launcher);
                     }
+                    if self.waiting.is_none() {
+                        let launcher = context.launcher;
+                        self.cpu_timing =
+                            CpuTiming::after_verdict(exercise, &source, grade.verdict, launcher);
+                    }
                     if let Some(launch) = exercise.modelled_launch()
                         && grade.verdict.is_correct()
                     {
@@ -159,6 +173,23 @@ impl Checker {
 
     pub fn is_on_adapter(&self) -> bool {
         matches!(self.adapter_trial, Some(AdapterTrial::Running(_)))
+    }
+
+    /// While a draft is being timed on the CPU, or waits its turn for that.
+    pub fn cpu_link(&self) -> Option<&Link> {
+        match &self.cpu_timing {
+            Some(CpuTiming::Running(link)) => Some(link),
+            _ => None,
+        }
+    }
+
+    /// Whether there is a verdict, and its first times are on their way.
+    pub fn awaits_times(&self) -> bool {
+        (self.modelling.is_busy() && self.modelling.is_first_round) || self.cpu_link().is_some()
+    }
+
+    pub fn offers_cpu_timing(&self, source: &str) -> bool {
+        matches!(self.cpu_timing, Some(CpuTiming::Offered)) && self.grade_of(source).is_some()
     }
 
     pub fn offers_adapter_trial(&self, source: &str) -> bool {

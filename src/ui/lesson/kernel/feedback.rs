@@ -67,11 +67,13 @@ impl KernelActivity {
 
     /// Plain mode cannot take back a chart that is half drawn, or print above what it has printed.
     fn holds_back_the_rest(&self, document: &Document) -> bool {
-        let modelling = &self.checker.modelling;
-        document.is_plain() && modelling.is_busy() && modelling.is_first_round
+        document.is_plain() && self.checker.awaits_times()
     }
 
     fn write_times(&self, document: &mut Document) {
+        if let Some(timing) = &self.checker.cpu_timing {
+            return timing.write(document, self.grade().is_some());
+        }
         let modelling = &self.checker.modelling;
         if !modelling.is_of(self.pane.source()) {
             return;

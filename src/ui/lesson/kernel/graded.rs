@@ -5,6 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, bail, ensure};
 
 use super::checker::{AdapterTrial, Checker};
+use super::cpu_timing::CpuTiming;
 use super::draft_editor::DraftEditor;
 use super::editor_pane::EditorPane;
 use crate::course::{Step, StepRef};
@@ -20,6 +21,7 @@ use crate::ui::input::Key;
 use crate::ui::keys::{Command, Keymap};
 use crate::ui::lesson::activity::{Activity, Flow, StepContext};
 use crate::ui::lesson::columns::Columns;
+use crate::ui::link::Link;
 use crate::ui::news::News;
 use crate::ui::page::Page;
 
@@ -197,6 +199,9 @@ impl Activity for KernelActivity {
         if self.checker.offers_adapter_trial(self.pane.source()) {
             keymap.bind([Command::TryOnAdapter]);
         }
+        if self.checker.offers_cpu_timing(self.pane.source()) {
+            keymap.bind([Command::TimeOnCpu]);
+        }
         self.checker.modelling.bind(keymap, &self.pane);
         if self.checker.offers_software_times(self.pane.source()) {
             keymap.bind([Command::SoftwareTimes]);
@@ -231,6 +236,12 @@ impl Activity for KernelActivity {
                     AdapterTrial::start(&self.exercise, self.pane.source(), context.launcher);
                 self.checker.adapter_trial = Some(adapter_trial);
                 self.focus = Focus::AdapterTrial;
+                return Ok(Flow::Moved);
+            }
+            Command::TimeOnCpu => {
+                let timing = CpuTiming::start(&self.exercise, self.pane.source(), context.launcher);
+                self.checker.cpu_timing = Some(timing);
+                (self.focus, self.is_reading_code) = (Focus::Result, false);
                 return Ok(Flow::Moved);
             }
             Command::SoftwareTimes => {
@@ -325,6 +336,7 @@ impl Activity for KernelActivity {
 
     fn is_queued(&self) -> bool {
         matches!(&self.checker.adapter_trial, Some(AdapterTrial::Running(link)) if link.is_queued())
+            || self.checker.cpu_link().is_some_and(Link::is_queued)
     }
 
     fn busy_message(&self) -> Option<&str> {
@@ -334,12 +346,12 @@ impl Activity for KernelActivity {
             Some(AdapterTrial::Running(link)) => {
                 Some(link.waiting.as_deref().unwrap_or("Trying it on the adapter."))
             }
-            _ => None,
+            _ => Some(self.checker.cpu_link()?.waiting.as_deref().unwrap_or("Timing it for real.")),
         }
     }
 
     fn has_early_result(&self) -> bool {
-        self.checker.modelling.is_busy() && self.checker.modelling.is_first_round
+        self.checker.awaits_times()
     }
 
     fn profiled(&self) -> Option<(&Profile, &Source)> {
@@ -368,7 +380,8 @@ impl Activity for KernelActivity {
         if has_verdict {
             self.after_check();
         }
-        let has_times = self.checker.advance_modelling(&self.exercise, context);
+        let mut has_times = self.checker.advance_modelling(&self.exercise, context);
+        has_times |= self.checker.cpu_timing.as_mut().is_some_and(CpuTiming::advance);
         let has_trial = was_on_adapter && !self.checker.is_on_adapter();
         let has_result = (has_verdict || has_times) && self.is_reading(Focus::Result);
         if has_result || (has_trial && self.is_reading(Focus::AdapterTrial)) {

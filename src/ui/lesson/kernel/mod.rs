@@ -1,6 +1,7 @@
 //! Writing a kernel: in a graded step, and in the playground's sandbox.
 
 mod checker;
+mod cpu_timing;
 mod diff;
 mod draft_editor;
 mod editor_keys;

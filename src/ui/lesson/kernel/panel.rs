@@ -65,7 +65,9 @@ impl KernelActivity {
         let is_current = self.grade().is_some() && !self.checker.is_busy();
         let has_passed = is_current && self.grade().is_some_and(|it| it.verdict == Verdict::Pass);
         // The times would leave too few rows for the margin beside the code to be read.
-        let gives_way = self.is_reading_code && self.checker.modelling.profile.is_some();
+        let has_times =
+            self.checker.modelling.profile.is_some() || self.checker.cpu_timing.is_some();
+        let gives_way = self.is_reading_code && has_times;
         let rows = if gives_way && has_passed {
             spare.max(room.height * 2 / 5)
         } else if gives_way || !is_current {
