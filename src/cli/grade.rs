@@ -73,7 +73,7 @@ pub fn run(options: &Options, arguments: &Arguments) -> Result<Finding> {
             Ok(measurement) => measured = Some(measurement),
             Err(error) => {
                 let why = format!("{error:#}");
-                output.complain(&format!("It was not timed: {}.\n", why.trim_end_matches('.')));
+                output.complain(&format!("It was not timed: {}.", why.trim_end_matches('.')));
             }
         }
     }

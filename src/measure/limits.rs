@@ -6,6 +6,9 @@ use std::io;
 #[cfg(unix)]
 use rustix::io::Errno;
 
+use super::TooLarge;
+use crate::text::format_bytes;
+
 /// The failure to start a thread or a process, or to open a file, in words that name the limit
 /// behind it. Any other failure comes back as it was.
 pub fn explain(error: io::Error) -> io::Error {
@@ -68,6 +71,31 @@ pub fn address_space() -> Option<u64> {
 
 #[cfg(not(unix))]
 pub fn address_space() -> Option<u64> {
+    None
+}
+
+/// Fails unless `ulimit -v` and `ulimit -d` leave this many more bytes. An allocation past either
+/// would end the process with no reason given.
+pub fn ensure_spare_memory(bytes: u64) -> Result<(), TooLarge> {
+    let mut limits = Vec::new();
+    for (flag, limit) in [("-v", address_space()), ("-d", data_size())] {
+        limits.extend(limit.map(|it| format!("`ulimit {flag}` is {}", format_bytes(it as f64))));
+    }
+    let mut probe = Vec::<u8>::new();
+    if limits.is_empty() || probe.try_reserve_exact(bytes as usize).is_ok() {
+        // An allocation that nothing uses may be optimised away, and then never fails.
+        std::hint::black_box(&probe);
+        return Ok(());
+    }
+    let (bytes, limits) = (format_bytes(bytes as f64), limits.join(" and "));
+    Err(TooLarge(format!("this needs {bytes} more of memory, and {limits}, which leaves less")))
+}
+
+/// `ulimit -d` in bytes, if it is set, as it is for a seat.
+fn data_size() -> Option<u64> {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::Data).current;
+    #[cfg(not(unix))]
     None
 }
 

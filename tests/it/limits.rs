@@ -136,9 +136,11 @@ fn is_timed_or_names_the_limit(wrapper: &[&str], program: &str, course: &str, li
 #[test]
 fn native_code_runs_within_a_limit_on_memory_or_files_or_names_it() {
     // The last of each is as tight as a seat or a login node is likely to be.
-    for (flag, amounts) in
-        [("-v", &[500_000, 2_000_000][..]), ("-d", &[150_000, 1_000_000]), ("-n", &[8, 11, 13, 32])]
-    {
+    for (flag, amounts) in [
+        ("-v", &[150_000, 2_000_000][..]),
+        ("-d", &[30_000, 60_000, 1_000_000]),
+        ("-n", &[8, 11, 13, 32]),
+    ] {
         let (limit, mut is_timed) = (format!("ulimit {flag}"), false);
         for amount in amounts {
             let script = format!("{limit} {amount}; exec \"$@\"");

@@ -92,7 +92,7 @@ fn the_chart_is_in_view_with_each_correct_verdict() {
     for (source, verdict) in [(&wasteful, "Correct, but"), (&long, "Pass")] {
         check(&long.replace("2.0f", "3.0f"), "Wrong");
         let screen = check(source, "the starter");
-        for part in [verdict, "1M numbers", "measured", "Starter  ", "Yours  ", "Solution  "] {
+        for part in [verdict, "1.05M numbers", "measured", "Starter  ", "Yours  ", "Solution  "] {
             assert!(screen.contains(part), "no `{part}` in:\n{screen}");
         }
     }
