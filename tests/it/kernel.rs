@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::support::{Learner, text};
 
-const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/kernels");
+pub const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/kernels");
 
-fn cases() -> Vec<Value> {
+pub fn cases() -> Vec<Value> {
     let corpus = std::fs::read(format!("{CORPUS}/cases.json")).unwrap();
     let corpus: Value = serde_json::from_slice(&corpus).unwrap();
     corpus["cases"].as_array().unwrap().clone()

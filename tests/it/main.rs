@@ -29,6 +29,7 @@ mod limits;
 mod manual;
 #[cfg(target_os = "linux")]
 mod mock_gpu;
+mod native;
 mod native_times;
 mod peers;
 mod plain;

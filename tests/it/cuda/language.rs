@@ -12,27 +12,30 @@ pub fn files() -> Vec<PathBuf> {
     paths.filter(|path| Language::of_file(path).is_some()).collect()
 }
 
-#[test]
-fn every_kernel_finds_its_assertions_true_with_and_without_the_debugger() {
-    let mut count = 0;
+/// Each with its name and its launch.
+pub fn kernels() -> Vec<(String, Kernel, Launch)> {
+    let mut kernels = Vec::new();
     for path in files() {
         let source = Source::new(Language::Cuda, std::fs::read_to_string(&path).unwrap());
         for name in Kernel::parse(&source, []).unwrap().entries() {
             let comments = format!("//! groups 1 {name}\n//! block 64\n//! buffer out = zeros:256");
             let launch = Launch::from_comments(&comments, Language::Cuda).unwrap();
             let kernel = Kernel::parse(&source, &launch.passes).unwrap();
-            let prepared =
-                launch.prepare(&kernel).unwrap_or_else(|error| panic!("{name}: {error}"));
-            let outcome = warp::run(&kernel, &prepared).unwrap();
-            assert_eq!(
-                (name, &outcome.findings[..], outcome.buffers["out"][0]),
-                (name, &[][..], 1)
-            );
-            assert_eq!(warp::trace(&kernel, &prepared, 0, 0).unwrap().findings, [], "{name}");
-            count += 1;
+            kernels.push((name.to_owned(), kernel, launch));
         }
     }
-    assert!(count >= 13, "{count}");
+    assert!(kernels.len() >= 13, "{}", kernels.len());
+    kernels
+}
+
+#[test]
+fn every_kernel_finds_its_assertions_true_with_and_without_the_debugger() {
+    for (name, kernel, launch) in kernels() {
+        let prepared = launch.prepare(&kernel).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let outcome = warp::run(&kernel, &prepared).unwrap();
+        assert_eq!((&outcome.findings[..], outcome.buffers["out"][0]), (&[][..], 1), "{name}");
+        assert_eq!(warp::trace(&kernel, &prepared, 0, 0).unwrap().findings, [], "{name}");
+    }
 }
 
 /// `text` has its launch in comments.

@@ -4,10 +4,9 @@ mod command_line;
 mod corpus;
 mod headers;
 mod instructor;
-mod language;
+pub mod language;
 mod nvcc;
-#[cfg(unix)]
-mod random_c;
+pub mod random_c;
 
 use std::process::Output;
 

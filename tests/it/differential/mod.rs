@@ -1,11 +1,11 @@
 //! The warp simulator against wgpu on random programs, and against the specification where a
 //! software adapter cannot serve. `HWTUTOR_PROGRAMS=100..600` chooses other seeds.
 
-mod cuda;
+pub mod cuda;
 mod expression;
 mod forms;
 mod halves;
-mod program;
+pub mod program;
 mod statement;
 mod subgroups;
 mod types;
@@ -22,14 +22,14 @@ use program::{Program, generate};
 /// Vulkan allows `sin` and `cos` an error of 2^-11, and some functions are built from those.
 const TOLERANCE: f64 = 2e-3;
 
-fn seeds(usual: Range<u64>) -> Range<u64> {
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
     let Ok(text) = std::env::var("HWTUTOR_PROGRAMS") else { return usual };
     let (first, end) = text.split_once("..").unwrap_or(("0", &text));
     let number = |text: &str| text.parse().expect("HWTUTOR_PROGRAMS is COUNT or FIRST..END");
     number(first)..number(end)
 }
 
-fn launch(groups: [u32; 3], buffers: &[(&str, impl AsRef<str>)]) -> Launch {
+pub fn launch(groups: [u32; 3], buffers: &[(&str, impl AsRef<str>)]) -> Launch {
     let mut launch = Launch::new(Size::Groups(groups));
     for (name, spec) in buffers {
         launch.buffers.insert((*name).to_owned(), spec.as_ref().parse().unwrap());

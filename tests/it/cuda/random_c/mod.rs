@@ -16,7 +16,8 @@ use hwtutor::sim::warp;
 use serde_json::Value;
 
 use self::expression::PRELUDE;
-use self::program::{Program, THREADS};
+pub use self::program::Program;
+use self::program::THREADS;
 use self::scope::LENGTH;
 use crate::support::{Learner, text};
 use crate::timing::compiler::compiled;
@@ -128,6 +129,18 @@ fn launch_of(program: &Program) -> Launch {
     launch
 }
 
+pub fn in_cuda(program: &Program) -> (Source, Launch) {
+    (Source::new(Language::Cuda, format!("{PRELUDE}{}", program.source)), launch_of(program))
+}
+
+/// With a core for each thread.
+pub fn in_c(program: &Program) -> (Source, Launch) {
+    let (cuda, mut launch) = in_cuda(program);
+    let text = cuda.text.replace("__device__", "static").replace("__global__", "");
+    launch.passes[0] = Pass::new(None, Size::Groups([THREADS as u32, 1, 1]));
+    (Source::new(Language::C, text.replace("threadIdx.x", "core_id()")), launch)
+}
+
 fn simulate(source: &Source, launch: &Launch) -> (Kernel, warp::Outcome) {
     let kernel = Kernel::parse(source, &launch.passes).unwrap();
     let outcome = warp::run(&kernel, &launch.prepare(&kernel).unwrap()).unwrap();
@@ -137,8 +150,7 @@ fn simulate(source: &Source, launch: &Launch) -> (Kernel, warp::Outcome) {
 #[test]
 fn random_programs_survive_the_timing_models_compiler() {
     for program in (0..program_count()).map(Program::new) {
-        let source = Source::new(Language::Cuda, format!("{PRELUDE}{}", program.source));
-        let launch = launch_of(&program);
+        let (source, launch) = in_cuda(&program);
         let (kernel, simulated) = simulate(&source, &launch);
         assert!(compiled(&kernel, &launch) == simulated.buffers, "{}", kernel.source);
     }
@@ -148,12 +160,8 @@ fn random_programs_survive_the_timing_models_compiler() {
 #[test]
 fn random_programs_give_the_same_as_plain_c_with_a_core_for_each_thread() {
     for program in (0..program_count()).map(Program::new) {
-        let cuda = format!("{PRELUDE}{}", program.source);
-        let c = cuda.replace("__device__", "static").replace("__global__", "");
-        let c = Source::new(Language::C, c.replace("threadIdx.x", "core_id()"));
-        let mut on_cores = launch_of(&program);
-        on_cores.passes[0] = Pass::new(None, Size::Groups([THREADS as u32, 1, 1]));
-        let expected = simulate(&Source::new(Language::Cuda, cuda), &launch_of(&program)).1;
+        let ((cuda, on_threads), (c, on_cores)) = (in_cuda(&program), in_c(&program));
+        let expected = simulate(&cuda, &on_threads).1;
         let actual = simulate(&c, &on_cores).1;
         assert!(actual.findings.is_empty(), "{}{:?}", c.text, actual.findings);
         assert!(actual.buffers == expected.buffers, "{}", c.text);

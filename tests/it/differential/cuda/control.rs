@@ -95,7 +95,7 @@ impl Author {
     }
 }
 
-fn case(seed: u64, threads: u32) -> Case {
+pub fn case(seed: u64, threads: u32) -> Case {
     let mut author = Author { rng: Rng::with_seed(seed), uses_warps: !seed.is_multiple_of(3) };
     let helper = author.statements(Place { depth: 1, ..Place::default() });
     let place = Place { is_converged: true, is_in_kernel: true, ..Place::default() };

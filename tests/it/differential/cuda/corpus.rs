@@ -18,7 +18,7 @@ fn pairs(table: &Value) -> impl Iterator<Item = (String, &Value)> {
 }
 
 /// Those that compile, each with its entry in `cases.json`.
-fn cases() -> Vec<(Case, Value)> {
+pub fn cases() -> Vec<(Case, Value)> {
     let read = |file: &str| std::fs::read_to_string(format!("{CORPUS}/{file}")).unwrap();
     let corpus: Value = serde_json::from_str(&read("cases.json")).unwrap();
     let mut cases = Vec::new();

@@ -4,7 +4,7 @@ use hwtutor::gpu::Target;
 
 use super::{Case, device};
 
-fn cases() -> [Case; 5] {
+pub fn cases() -> [Case; 5] {
     let narrow = "
         struct Mixed { char tag; short count; unsigned char pair[2]; long long total; };
         __constant__ unsigned char table[7];

@@ -1,9 +1,9 @@
 //! CUDA's translation to WGSL. naga must take it, and an adapter must agree with the simulator.
 
-mod control;
-mod corpus;
+pub mod control;
+pub mod corpus;
 mod course;
-mod memory;
+pub mod memory;
 mod operations;
 mod shortfalls;
 
@@ -19,9 +19,9 @@ fn device() -> &'static Device {
     gpu::open(None).unwrap().device.expect("this test needs an adapter")
 }
 
-struct Case {
-    kernel: Kernel,
-    launch: Launch,
+pub struct Case {
+    pub kernel: Kernel,
+    pub launch: Launch,
 }
 
 impl Case {
