@@ -1,6 +1,6 @@
 //! A dispatch as flat bytecode over 32-lane registers, with every call inlined.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,9 @@ pub struct Program {
     /// kernel's parameters apart from pointers, and `arrayLength`. Nothing writes them, and no
     /// literal shares one.
     pub arguments: Vec<usize>,
+    /// The first register of each C variable that is declared with no value. One `Copy` fills it
+    /// with `JUNK`, which real code need not do.
+    pub unset_variables: HashSet<usize>,
     pub regions: Vec<Region>,
     pub sites: Vec<Site>,
     /// The variables that a C pointer can be in, by the number in its second register.

@@ -115,6 +115,11 @@ impl Writer<'_> {
     fn action(&mut self, action: &Action) {
         match *action {
             Action::Apply { .. } => self.apply(action),
+            // An array that is declared with no value costs nothing, as in C.
+            Action::Copy { from, to }
+                if from.count > 1
+                    && self.program.unset_variables.contains(&to)
+                    && self.is_in_memory(to, from.count) => {}
             Action::Copy { from, to } | Action::CopyUnnumbered { from, to, .. } => {
                 self.copy(from, to);
                 self.follow_comparison(from, to);

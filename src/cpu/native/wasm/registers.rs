@@ -5,7 +5,7 @@ use wasm_encoder::Instruction::*;
 use super::code::{Kind, word};
 use super::homes::Home;
 use super::writer::Writer;
-use crate::kernel::program::{JUNK, Registers};
+use crate::kernel::program::Registers;
 
 /// From this many words on, an array is cleared or copied by one call.
 const BULK_WORDS: usize = 64;
@@ -111,13 +111,8 @@ impl Writer<'_> {
 
     /// Says whether it could.
     fn copy_in_bulk(&mut self, from: Registers, to: usize) -> bool {
-        let is_all =
-            |bits| self.homes.of[from.range()].iter().all(|it| *it == Home::Constant(bits));
-        // An array that is declared with no value costs nothing, as in C.
-        if is_all(JUNK) {
-            return true;
-        }
-        let (is_zero, bytes) = (is_all(0), word(4 * from.count as u32));
+        let is_zero = self.homes.of[from.range()].iter().all(|it| *it == Home::Constant(0));
+        let bytes = word(4 * from.count as u32);
         if from.count < BULK_WORDS || !(is_zero || self.is_in_memory(from.first, from.count)) {
             return false;
         }

@@ -184,10 +184,13 @@ impl<'a> Lowering<'a> {
             }
             (None, _) => self.junk(&ty)?,
         };
-        let is_unset =
-            variable.initialiser.is_none() && !self.needs_setting_up(&ty)? && ty.record().is_none();
+        let has_no_value = variable.initialiser.is_none() && !self.needs_setting_up(&ty)?;
+        let is_unset = has_no_value && ty.record().is_none();
         let place = self.variable(name, *span, value, ty.is_const)?;
         let object = self.objects.len() - 1;
+        if has_no_value && let Home::Registers(registers) = self.objects[object].home {
+            self.builder.program.unset_variables.insert(registers.first);
+        }
         self.objects[object].unset_within = is_unset.then_some(self.nesting());
         self.list_local(object, variable.initialiser.is_none())?;
         self.make_visible(object);
