@@ -24,6 +24,7 @@ struct Draft {
     #[serde(default)]
     language: Language,
     file: Option<String>,
+    source: Option<String>,
     #[serde(default)]
     replace: Vec<(String, String)>,
     verdict: Verdict,
@@ -36,7 +37,7 @@ fn source(draft: &Draft, exercise: &Exercise) -> String {
     if let Some(file) = &draft.file {
         return fs::read_to_string(Path::new(FOLDER).join(file)).unwrap();
     }
-    let mut source = exercise.solution.clone();
+    let mut source = draft.source.clone().unwrap_or_else(|| exercise.solution.clone());
     for (old, new) in &draft.replace {
         assert_eq!(source.matches(old).count(), 1, "{}: {old}", draft.place);
         source = source.replace(old, new);
@@ -46,7 +47,16 @@ fn source(draft: &Draft, exercise: &Exercise) -> String {
 
 #[test]
 fn each_draft_gets_its_verdict_and_only_its_own_advice() {
-    let list = fs::read_to_string(Path::new(FOLDER).join("drafts.toml")).unwrap();
+    check_list("drafts.toml");
+}
+
+#[test]
+fn so_does_each_draft_for_the_cpu() {
+    check_list("cpu.toml");
+}
+
+fn check_list(name: &str) {
+    let list = fs::read_to_string(Path::new(FOLDER).join(name)).unwrap();
     let course = Course::builtin().course;
     let mut faults = Vec::new();
     for draft in toml::from_str::<Drafts>(&list).unwrap().draft {

@@ -2,14 +2,20 @@
 //! `HWTUTOR_LESSON=id` checks that lesson alone.
 
 mod banks;
+mod branching;
+mod caches;
 mod coalescing;
 mod compilers;
+mod cores;
 mod cuda;
 mod drafts;
 mod first_kernel;
+mod first_loop;
 mod grids;
+mod matmul_cpu;
 mod matmul_gpu;
 mod networks;
+mod pipelines;
 mod pods;
 mod precision;
 mod profiling;
@@ -20,7 +26,7 @@ mod times;
 mod warps;
 
 use hwtutor::course::{Course, Lesson, Step, StepKind};
-use hwtutor::grade::{Exercise, audit, output_names};
+use hwtutor::grade::{Exercise, Verdict, audit, grade, output_names};
 use hwtutor::kernel::{Buffers, Kernel, Language, Launch};
 use hwtutor::labs::{Place, Setup};
 use hwtutor::report::{Value, Viewport};
@@ -36,6 +42,11 @@ type Reference = fn(&str, &Case) -> Option<Vec<(&'static str, Vec<f64>)>>;
 /// One line, and one file beside this one, for each lesson that has exercises.
 const REFERENCES: &[(&str, Reference)] = &[
     // In course order.
+    ("first-loop", first_loop::reference),
+    ("branching", branching::reference),
+    ("pipelines", pipelines::reference),
+    ("caches", caches::reference),
+    ("cores", cores::reference),
     ("first-kernel", first_kernel::reference),
     ("grids", grids::reference),
     ("warps", warps::reference),
@@ -43,6 +54,7 @@ const REFERENCES: &[(&str, Reference)] = &[
     ("banks", banks::reference),
     ("coalescing", coalescing::reference),
     ("shared-memory", shared_memory::reference),
+    ("matmul-cpu", matmul_cpu::reference),
     ("matmul-gpu", matmul_gpu::reference),
     ("profiling", profiling::reference),
     ("tensors", tensors::reference),
@@ -111,8 +123,23 @@ fn every_exercise_is_fully_written() {
             (step.explanation.is_some(), "an explanation"),
             (exercise.wrong.len() >= 2, "two known-wrong answers"),
             (!exercise.alternatives.is_empty(), "an alternative"),
+            (!exercise.is_for_cpu() || !exercise.timing.is_empty(), "`timing`"),
+            (!exercise.is_for_cpu() || exercise.afterword.is_some(), "an afterword"),
         ];
         needs.iter().filter(|(has, _)| !has).map(|(_, what)| format!("needs {what}")).collect()
+    });
+}
+
+#[test]
+fn every_cpu_starter_after_the_first_lesson_is_right_but_slow() {
+    check_each(|lesson, _, exercise| {
+        if !exercise.is_for_cpu() || lesson.id == "first-loop" {
+            return Vec::new();
+        }
+        match grade(exercise, &exercise.starter).unwrap().verdict {
+            Verdict::OverBudget => Vec::new(),
+            verdict => vec![format!("the starter is {verdict:?}")],
+        }
     });
 }
 

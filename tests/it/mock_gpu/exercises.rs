@@ -17,6 +17,7 @@ fn timed_exercises() -> Vec<(String, Exercise)> {
     for lesson in Course::builtin().course.lessons {
         for step in lesson.steps {
             if let StepKind::Kernel(exercise) = step.kind
+                && !exercise.is_for_cpu()
                 && !exercise.timing.is_empty()
                 && !exercise.is_for_cpu()
             {

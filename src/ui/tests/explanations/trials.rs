@@ -129,6 +129,7 @@ const WRONGLY_REFUSED: &str = r#"{"status": 401, "refused_by": "API", "thief_ser
 
 /// Settings and made-up metrics, for those labs' steps and for faults that a test cannot cause.
 pub const MADE_UP_RUNS: &[(&str, &[&str], &str)] = &[
+    ("first-loop/guess", &[], "{}"),
     ("caches/read-off", &["mark_kib=32"], r#"{"first_step_kib": 32}"#),
     ("caches/read-off", &["mark_kib=16"], r#"{"first_step_kib": 16, "l1_kib": 48}"#),
     ("caches/advertised", &[], r#"{"last_cache_kib": 6144}"#),
