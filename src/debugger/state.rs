@@ -94,8 +94,7 @@ impl Debugger {
     /// Once a trace is full it keeps only steps with findings, and without their values.
     pub(super) fn is_past_the_cut(&self) -> bool {
         if self.is_c() {
-            let has_skipped = self.step().is_some_and(|step| step.order as usize != self.at);
-            return self.group.trace.is_cut_short && (has_skipped || self.at == self.last());
+            return self.group.trace.first_late_step.is_some_and(|first| self.at >= first);
         }
         let Some([before, step]) = self.steps().get(self.at.wrapping_sub(1)..=self.at) else {
             return false;

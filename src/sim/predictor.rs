@@ -69,6 +69,7 @@ pub struct Guess {
 }
 
 impl Guess {
+    #[inline]
     pub fn is_wrong(&self) -> bool {
         self.guessed != self.outcome
     }
@@ -94,6 +95,7 @@ impl Predictor {
         self.history
     }
 
+    #[inline]
     pub fn guesses_taken(&self, counter: u8) -> bool {
         counter > self.highest / 2
     }

@@ -26,9 +26,12 @@ impl Debugger {
             self.kernel.bindings().iter().any(|it| it.is_writable && !it.is_variable());
         [
             (!self.outcome.findings.is_empty(), Control::new('f', "finding")),
-            (steps.iter().any(RecordedStep::has_miss), Control::new('m', "miss")),
-            (steps.iter().any(has_eviction), Control::new('x', "eviction")),
-            (steps.iter().any(RecordedStep::has_wrong_guess), Control::new('w', "wrong guess")),
+            (steps.iter().any(RecordedStep::has_miss), Control::new('m', "next miss")),
+            (steps.iter().any(has_eviction), Control::new('x', "next eviction")),
+            (
+                steps.iter().any(RecordedStep::has_wrong_guess),
+                Control::new('w', "next wrong guess"),
+            ),
             (!self.group.arrays.is_empty(), Control::new('v', other_view)),
             (!self.group.trace.printed.is_empty(), Control::new('P', "next printf")),
             (true, Control::new('l', "run to a line").asking("Run to which line?")),

@@ -78,9 +78,13 @@ fn a_run_that_is_cut_short_still_reaches_its_evictions() {
     let mut debugger = open(text, "cores 1; buffer v = zeros:9600", Start::Beginning);
     press(&mut debugger, 'x', "").unwrap();
     let shown = picture(&debugger);
-    for part in ["This run is long", "in v[8192..8207]  out v[0..15]", "512 of 512 lines full"] {
+    for part in
+        ["This run is long", "i = 512", "in v[8192..8207]  out v[0..15]", "512 of 512 lines full"]
+    {
         assert!(shown.contains(part), "{shown}");
     }
+    press(&mut debugger, 'v', "").unwrap();
+    assert!(picture(&debugger).contains("The code reads v[8192] = 0."));
 }
 
 #[test]

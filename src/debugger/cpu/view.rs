@@ -96,17 +96,12 @@ pub fn panel(
 
 /// In the order of their declarations, with the inner ones first, so that each keeps its place.
 fn variables(debugger: &Debugger, step: &Step, width: usize, rows: usize) -> Vec<Line> {
-    if debugger.is_past_the_cut() {
-        let text = match debugger.at == debugger.last() {
-            true => "The recording ends here. The costs beside the source cover the whole run.",
-            false => {
-                "This run is long, so from here on only misses and wrong guesses are steps, and \
-                 variables are not kept."
-            }
-        };
-        return wrap(&Line::styled("! ", Style::WARN).with(text, Style::PLAIN), width);
-    }
-    let mut scope = debugger.scopes.after(debugger.steps(), debugger.at);
+    let is_late = debugger.is_past_the_cut();
+    let rows = rows - usize::from(is_late);
+    let mut scope = match is_late {
+        true => step.assigned.clone(),
+        false => debugger.scopes.after(debugger.steps(), debugger.at),
+    };
     scope.sort_by_key(|it| {
         let declared = it.scope.as_ref().map(|clauses| clauses.start);
         (std::cmp::Reverse(declared), it.pointee_bytes.is_some(), it.name.clone())
@@ -115,7 +110,7 @@ fn variables(debugger: &Debugger, step: &Step, width: usize, rows: usize) -> Vec
         Notation { language: debugger.language(), pointees: &debugger.group.trace.pointees };
     let mut lines = vec![Line::default()];
     for variable in &scope {
-        let is_new = step.assigned.iter().any(|new| new.is_same_as(variable));
+        let is_new = !is_late && step.assigned.iter().any(|new| new.is_same_as(variable));
         let (mark, style) = if is_new { ("• ", Style::STRONG) } else { ("  ", Style::PLAIN) };
         let item = Line::styled(mark, Style::GOOD)
             .with(&variable.name, style.under(Style::ACCENT))
@@ -131,6 +126,13 @@ fn variables(debugger: &Debugger, step: &Step, width: usize, rows: usize) -> Vec
             lines.push(row.with("…", Style::DIM));
             break;
         }
+    }
+    if is_late {
+        let text = match debugger.at == debugger.last() {
+            true => "The recording ends here. The costs beside the source cover the whole run.",
+            false => "This run is long, so the steps now skip to each miss and wrong guess.",
+        };
+        lines.push(Line::styled("! ", Style::WARN).with(text, Style::DIM));
     }
     lines
 }

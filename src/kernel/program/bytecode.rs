@@ -106,6 +106,7 @@ pub struct Registers {
 }
 
 impl Registers {
+    #[inline]
     pub fn range(self) -> Range<usize> {
         self.first..self.first + self.count
     }

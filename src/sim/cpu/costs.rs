@@ -117,7 +117,11 @@ impl Cost {
             read.extend(site.indices.iter().map(|index| one(index.register)));
             if self.start.is_some() {
                 self.count_access(site.span(), site.is_write);
-                self.cycles = if site.is_read() { LOAD_CYCLES } else { 0 };
+                self.cycles = match site.is_write {
+                    true if site.is_atomic => LOAD_CYCLES + SIMPLE_CYCLES,
+                    true => 0,
+                    false => LOAD_CYCLES,
+                };
             }
         }
         let loads = self.loads;

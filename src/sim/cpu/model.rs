@@ -56,7 +56,9 @@ impl Model {
         let addresses = Addresses::of(program, dispatch);
         let mut regions = Vec::new();
         for region in &program.regions {
-            let bytes = if region.is_stored { region.bytes } else { 0 };
+            let is_updated =
+                program.sites.iter().any(|it| it.is_atomic && it.variable == region.name);
+            let bytes = if region.is_stored || is_updated { region.bytes } else { 0 };
             let marks = vec![0; bytes.div_ceil(region.grain as usize)];
             regions.push(RegionMarks { marks, shift: region.grain.trailing_zeros() });
         }
@@ -277,8 +279,9 @@ impl Model {
         }
     }
 
-    pub fn step_under_way(&self) -> Option<&RecordedStep> {
-        self.recording.as_ref().map(|(_, step)| step)
+    /// With the step under way.
+    pub fn recording(&self) -> Option<&(Record, RecordedStep)> {
+        self.recording.as_ref()
     }
 
     pub fn end_step(&mut self, is_kept: bool) {

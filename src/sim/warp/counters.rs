@@ -90,17 +90,17 @@ impl Counters {
 
     /// A CPU's counters, each with a phrase for learners.
     pub const CPU_NAMES: [(&'static str, &'static str); 11] = [
-        ("instructions", "operations: arithmetic, loads, stores and branches"),
+        ("instructions", "arithmetic, loads, stores and branches"),
         ("loads", "reads from memory"),
         ("stores", "writes to memory"),
-        ("l1_misses", "loads and stores that missed the 32 KiB L1 cache"),
+        ("l1_misses", "accesses that missed the 32 KiB L1 cache"),
         ("l2_misses", "those that missed the 1 MiB L2 cache too"),
         ("branches", "conditions that chose what to run next"),
         ("mispredictions", "branches that the predictor guessed wrong"),
         ("vector_instructions", "operations on four numbers at once"),
         ("flops", "floating-point operations"),
-        ("chain_cycles", "cycles in the longest chain of dependent operations"),
-        ("contended_writes", "writes to a cache line that another core uses too"),
+        ("chain_cycles", "cycles in the longest dependent chain"),
+        ("contended_writes", "writes to a cache line that another core uses"),
     ];
 
     const CPU_WORDS: [&'static str; Self::CPU_NAMES.len()] = [

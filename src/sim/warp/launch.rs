@@ -235,7 +235,7 @@ pub fn trace(
     machine.keep_starting_contents();
     machine.run.recorder = Some(Recorder::new(machine.ids.warps()));
     if let Some(core) = &mut machine.core {
-        core.start_recording();
+        core.start_recording(machine.program);
     }
     machine.run_group(group);
     let core = machine.core.take().and_then(|core| core.model.into_record());

@@ -19,8 +19,8 @@ pub const MOST_PRINTED_BYTES: usize = 64 << 10;
 /// Of a width or a precision in `printf`. A `double` has no more digits to give.
 pub const WIDEST_CONVERSION: usize = 1_100;
 pub const MOST_TRACE_BYTES: usize = 48 << 20;
-/// Statements with a miss or a wrong guess that a core's trace keeps once it is full.
-pub const MOST_NOTABLE_STEPS: usize = 50_000;
+/// Statements with a miss, and others with a wrong guess, that a core's trace keeps once it is full.
+pub const MOST_NOTABLE_STEPS: usize = 8_000;
 /// Statements that a core's trace looks through for those.
 pub const MOST_TRACED_STEPS: u32 = 4_000_000;
 /// Scalars written, in a trace. They take 32 MiB.

@@ -103,6 +103,13 @@ impl NanBits {
         }
     }
 
+    /// Whether it is what an operation gives for NaN in any type.
+    #[inline]
+    pub fn could_be_new(bits: u32) -> bool {
+        [NanBits::F32.usual, NanBits::F64.usual, NanBits::F16.usual, NanBits::BF16.usual]
+            .contains(&bits)
+    }
+
     pub fn is_nan(self, bits: u32) -> bool {
         bits & self.magnitude > self.infinity
     }

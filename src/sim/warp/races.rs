@@ -152,6 +152,7 @@ impl Races {
         self.groups[self.groups.partition_point(|&(start, _)| start <= stamp.time()) - 1].1
     }
 
+    #[inline]
     pub fn watches(&self, region: usize) -> bool {
         !self.cells[region].is_empty()
     }

@@ -13,6 +13,7 @@ pub struct Recorder {
     warps: Vec<WarpRecord>,
     order: u32,
     is_cut_short: bool,
+    first_late_step: Option<usize>,
     printed: BTreeMap<u32, String>,
 }
 
@@ -31,7 +32,13 @@ impl Recorder {
             unrecorded: None,
         };
         let warps = (0..warps).map(record).collect();
-        Recorder { warps, order: 0, is_cut_short: false, printed: BTreeMap::new() }
+        Recorder {
+            warps,
+            order: 0,
+            is_cut_short: false,
+            first_late_step: None,
+            printed: BTreeMap::new(),
+        }
     }
 
     pub fn begin(&mut self, warp: &Warp, clause: u32, depth: u16, is_resumed: bool) {
@@ -125,6 +132,15 @@ impl Recorder {
         self.warps[warp as usize].unrecorded.is_none()
     }
 
+    /// The latest step, if it is on record though there was no room for all that it did.
+    pub fn latest_beyond_the_cut(&mut self, warp: u32) -> Option<&mut Step> {
+        let record = &mut self.warps[warp as usize];
+        let (count, is_kept) = (record.steps.len(), record.unrecorded.is_none());
+        let latest = record.steps.last_mut().filter(|_| is_kept && self.is_cut_short)?;
+        self.first_late_step.get_or_insert(count - 1);
+        Some(latest)
+    }
+
     /// Puts the latest step on record, even if there is no room.
     pub fn keep_latest(&mut self, warp: u32) {
         let record = &mut self.warps[warp as usize];
@@ -148,8 +164,17 @@ impl Recorder {
 
     pub fn finish(self, program: &Program, findings: Vec<Finding>, memory: Histories) -> Trace {
         let warps = self.warps.into_iter().map(|record| record.steps).collect();
-        let Recorder { is_cut_short, printed, .. } = self;
+        let Recorder { is_cut_short, first_late_step, printed, .. } = self;
         let pointees = program.pointees.clone();
-        Trace { warps, is_cut_short, findings, memory, printed, pointees, core: None }
+        Trace {
+            warps,
+            is_cut_short,
+            first_late_step,
+            findings,
+            memory,
+            printed,
+            pointees,
+            core: None,
+        }
     }
 }

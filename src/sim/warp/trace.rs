@@ -14,6 +14,8 @@ pub struct Trace {
     pub warps: Vec<Vec<Step>>,
     /// Some warp did more than there was room to record.
     pub is_cut_short: bool,
+    /// For C, where the steps begin to skip. From there, each lists all its variables as assigned.
+    pub first_late_step: Option<usize>,
     pub findings: Vec<Finding>,
     pub memory: Histories,
     /// What `printf` wrote, by the `order` of its step.

@@ -102,6 +102,7 @@ fn only_writes_that_can_pull_a_line_from_another_core_are_contended() {
     let turns = "for (int i = 0; i < 1000; i++)";
     assert_eq!(contended(&format!("{turns} out[c] += i;")), 4000);
     assert_eq!(contended(&format!("{turns} out[4 * i + c] = i;")), 4000);
+    assert_eq!(contended(&format!("{turns} atomicAdd(&out[0], i);")), 4000);
     assert_eq!(contended(&format!("{turns} out[16 * c] += i;")), 0);
     assert_eq!(contended(&format!("{turns} t += i; out[c] = t;")), 4);
     // Two of the three borders are in the middle of a line.

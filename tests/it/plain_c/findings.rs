@@ -34,6 +34,8 @@ fn a_read_of_what_was_never_set_has_its_name_and_its_line() {
         ("double s; if (n < 0) s = 1;\nint t = s * 2;\nv[0] = t;", "s"),
         ("int s;\nint t = s;\nv[0] = t;", "s"),
         ("bool s;\nif (s) v[0] = 1;", "s"),
+        ("int s;\natomicAdd(v, s);", "s"),
+        ("int4 s; s.x = s.y = s.z = 1;\nstore4(v, s + 1);", "s.w"),
         ("int i;\nv[i] = 1;", "i"),
         ("int* p;\nv[0] = p[n];", "p"),
         ("int s;\nprintf(\"%d\", s);", "s"),
@@ -96,5 +98,10 @@ fn the_other_faults_are_told_in_a_cpus_words() {
     messages.extend(findings_on(2, "v[0] = core_id();").into_iter().map(|it| it.message));
     let root = "float f(float x) { return sqrtf(x); }";
     messages.push(simulate(root, "cores 1; arg x = -1").1.nan_sources[0].story());
+    for (made, shown) in [("sqrt((double)x)", "sqrt(-1.0)"), ("(splat4(x + 1) / 0).y", "0.0 / 0.0")]
+    {
+        let text = format!("double f(float x) {{ return {made}; }}");
+        assert!(simulate(&text, "cores 1; arg x = -1").1.nan_sources[0].story().contains(shown));
+    }
     insta::assert_snapshot!(messages.join("\n"));
 }

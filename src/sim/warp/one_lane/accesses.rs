@@ -2,7 +2,7 @@
 
 use super::operations::{FAULT_STEPS, unset_read};
 use super::plan::{Access, Core};
-use crate::kernel::program::{Registers, Site};
+use crate::kernel::program::{Registers, Site, Update};
 use crate::sim::cpu::{Mark, Model};
 use crate::sim::warp::machine::Machine;
 use crate::sim::warp::memory::Request;
@@ -16,7 +16,7 @@ impl<'a> Machine<'a> {
         warp: &mut Warp,
         core: &mut Core,
         at: usize,
-        access: Access<'a>,
+        access: &Access<'a>,
         out: usize,
     ) {
         let (fields, region) = (&access.site.fields, access.region as usize);
@@ -43,7 +43,7 @@ impl<'a> Machine<'a> {
         warp: &mut Warp,
         core: &mut Core,
         at: usize,
-        access: Access<'a>,
+        access: &Access<'a>,
         value: usize,
     ) {
         let (fields, region) = (&access.site.fields, access.region as usize);
@@ -62,6 +62,44 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The interpreter's own `atomic` checks it and carries it out.
+    pub(super) fn atomic_one(
+        &mut self,
+        warp: &mut Warp,
+        core: &mut Core,
+        at: usize,
+        (site, region): (usize, usize),
+        update: &Update,
+    ) {
+        let model = &mut core.model;
+        let Access { site: described, start, bytes, cycles, .. } =
+            Access::new(self.program, site, region, &model.costs[at]);
+        let mut inputs = Mark::default();
+        for first in update.compare.into_iter().chain([update.operand]) {
+            inputs = inputs.max(model.marks[first]);
+        }
+        for index in &described.indices {
+            inputs = inputs.max(model.marks[index.register]);
+        }
+        self.require_set(warp, model, at, inputs);
+        let mut mark = Mark::default();
+        if let Some((start, offset)) = start.zip(described.first_offset(&warp.registers)) {
+            model.access(at, start + u64::from(offset), bytes, true, true);
+            let field = described.fields[0];
+            let inputs = inputs.max(model.stored_mark(region, offset, field));
+            if inputs.is_set() {
+                mark = model.result(at, inputs, cycles);
+            }
+            model.store_mark(region, offset, field, mark);
+        }
+        model.marks[update.out.range()].fill(mark);
+        warp.line = model.costs[at].line;
+        self.atomic(warp, site, region, update);
+        if self.run.write_log.is_some() {
+            self.log_writes(warp, site, region, Some(update));
+        }
+    }
+
     /// Everything about an access to a region except moving the data. Gives its offset, and the mark
     /// of its address.
     #[inline(always)]
@@ -70,7 +108,7 @@ impl<'a> Machine<'a> {
         warp: &Warp,
         core: &mut Core,
         at: usize,
-        access: Access<'a>,
+        access: &Access<'a>,
     ) -> Option<(u32, Mark)> {
         let (site, region) = (access.site, access.region as usize);
         let located = self.locate_one(warp, &mut core.model, at, site, Some(region));
@@ -86,14 +124,14 @@ impl<'a> Machine<'a> {
         if let Some(start) = access.start {
             core.model.access(at, start + u64::from(offset), access.bytes, site.is_write, true);
         }
-        if self.races.watches(region) || core.is_recording || self.run.watch.is_some() {
+        if self.races.watches(region) || core.recording.is_some() || self.run.watch.is_some() {
             self.observe_one(warp, access, offset);
         }
         located
     }
 
     #[inline(never)]
-    fn observe_one(&mut self, warp: &Warp, access: Access, offset: u32) {
+    fn observe_one(&mut self, warp: &Warp, access: &Access, offset: u32) {
         self.run.steps += 4;
         let request = Request { lanes: 1, offsets: [offset; 32] };
         self.observe(warp, access.site_index as usize, access.region as usize, &request, 0);

@@ -4,6 +4,7 @@
 //! Only the loops over lanes are left out, and what is rare goes to `execute` as it is.
 
 mod accesses;
+mod late_steps;
 mod operations;
 mod plan;
 mod recording;

@@ -1,7 +1,7 @@
 //! Arithmetic and copies in one lane, and the faults of values: one never set, and a zero divisor.
 
-use super::plan::divides_whole_numbers;
-use crate::kernel::program::ops::{self, OneLane, Op, Operation};
+use super::plan::{Operands, divides_whole_numbers};
+use crate::kernel::program::ops::{self, OneLane, Op, Operation, ScalarFn};
 use crate::kernel::program::{Action, BinaryOperator, Registers};
 use crate::sim::cpu::{Mark, Model};
 use crate::sim::warp::FindingKind;
@@ -13,7 +13,66 @@ use crate::sim::warp::wording::{self, for_c};
 /// A fault takes a while to look into, even when it is known already.
 pub(super) const FAULT_STEPS: u64 = 40;
 
+impl Operands {
+    /// On the registers that lie `offsets` beyond its own. Says whether it may have made a NaN.
+    #[inline(always)]
+    pub fn apply(&self, warp: &mut Warp, model: &mut Model, at: usize, offsets: [u32; 3]) -> bool {
+        let (left, right) = ((self.left + offsets[0]) as usize, (self.right + offsets[1]) as usize);
+        let out = (self.out + offsets[2]) as usize;
+        let (x, y) = (warp.registers[left][0], warp.registers[right][0]);
+        let bits = (self.function)(x.into(), y.into(), 0) as u32;
+        warp.registers[out][0] = bits;
+        let inputs = model.marks[left].max(model.marks[right]);
+        model.marks[out] = model.result(at, inputs, self.cycles);
+        bits == self.nan
+    }
+}
+
 impl Machine<'_> {
+    pub(super) fn apply_four(
+        &mut self,
+        warp: &mut Warp,
+        model: &mut Model,
+        at: usize,
+        first: &Operands,
+        steps: [u8; 2],
+    ) {
+        let (left, right, mut has_nan) = (u32::from(steps[0]), u32::from(steps[1]), false);
+        for part in 0..4 {
+            has_nan |= first.apply(warp, model, at, [part * left, part * right, part]);
+        }
+        if has_nan {
+            self.follow_new_nans(warp, at);
+        }
+    }
+
+    /// Gives the value of its second argument.
+    #[inline]
+    pub(super) fn apply_wide(
+        &mut self,
+        warp: &mut Warp,
+        model: &mut Model,
+        at: usize,
+        (function, cycles): (ScalarFn, u32),
+        arguments: &[Registers],
+        out: Registers,
+    ) -> u64 {
+        let (mut values, mut inputs) = ([0; 3], Mark::default());
+        for (index, argument) in arguments.iter().enumerate() {
+            values[index] = ops::read_scalar(&warp.registers[argument.range()], 0);
+            let last = argument.first + argument.count - 1;
+            inputs = inputs.max(model.marks[argument.first]).max(model.marks[last]);
+        }
+        let (bits, last) = (function(values[0], values[1], values[2]), out.first + out.count - 1);
+        ops::write_scalar(&mut warp.registers[out.range()], 0, bits);
+        let mark = model.result(at, inputs, cycles);
+        (model.marks[out.first], model.marks[last]) = (mark, mark);
+        if NanBits::could_be_new(warp.registers[last][0]) {
+            self.follow_new_nans(warp, at);
+        }
+        values[1]
+    }
+
     pub(super) fn apply_one(
         &mut self,
         warp: &mut Warp,
@@ -42,24 +101,16 @@ impl Machine<'_> {
                     self.report_zero_divisor(warp, model, at, op);
                 }
             }
-        } else {
-            let (mut values, mut inputs) = ([0; 4], Mark::default());
-            for (value, argument) in values.iter_mut().zip(arguments) {
-                *value = ops::read_scalar(&warp.registers[argument.range()], 0);
-                inputs = model.marks[argument.range()].iter().copied().fold(inputs, Mark::max);
-            }
-            match op.one_lane() {
-                Some(OneLane::Whole(function)) => {
-                    let bits = function(values[0], values[1], values[2]);
-                    ops::write_scalar(&mut warp.registers[out.range()], 0, bits);
-                }
-                _ => warp.apply(op, arguments, out),
-            }
-            let mark = model.result(at, inputs, cycles);
-            model.marks[out.range()].fill(mark);
-            if values[1] == 0 && divides_whole_numbers(op) {
+        } else if let Some(OneLane::Whole(function)) = op.one_lane() {
+            let divisor = self.apply_wide(warp, model, at, (function, cycles), arguments, out);
+            if divisor == 0 && divides_whole_numbers(op) {
                 self.report_zero_divisor(warp, model, at, op);
             }
+        } else {
+            warp.apply(op, arguments, out);
+            let inputs = arguments.iter().flat_map(|it| &model.marks[it.range()]).copied().max();
+            let mark = model.result(at, inputs.unwrap_or_default(), cycles);
+            model.marks[out.range()].fill(mark);
         }
         if op.scalar.is_float() {
             self.follow_new_nans(warp, at);
@@ -77,6 +128,20 @@ impl Machine<'_> {
                 self.follow_nans(warp, step, arguments, out);
             }
         }
+    }
+
+    pub(super) fn copy_one(
+        &mut self,
+        warp: &mut Warp,
+        model: &mut Model,
+        at: usize,
+        from: Registers,
+        to: usize,
+    ) {
+        for word in 0..from.count {
+            warp.registers[to + word][0] = warp.registers[from.first + word][0];
+        }
+        self.copy_marks(warp, model, at, from, to);
     }
 
     pub(super) fn copy_marks(

@@ -1,6 +1,6 @@
 //! Runs one core to its end.
 
-use super::plan::{Access, Core, Form};
+use super::plan::{Access, Core, Form, Planned};
 use crate::kernel::program::{Action, Control, Instruction, Registers};
 use crate::sim::cpu::{Mark, Model};
 use crate::sim::warp::limits::{MOST_CPU_STEPS, MOST_LOOP_TURNS};
@@ -11,12 +11,12 @@ impl<'a> Machine<'a> {
     /// `core` is the machine's own, and goes back there.
     #[inline(never)]
     pub fn run_core(&mut self, warp: &mut Warp, mut core: Box<Core<'a>>) -> Pause {
-        let pause = self.run_planned(warp, &mut core);
-        if core.is_recording {
-            self.end_recorded_step(&mut core);
-        }
-        let runs = core.plan.iter_mut().map(|planned| std::mem::take(&mut planned.runs));
-        let instructions = core.model.end_core(runs, &mut self.run.lines);
+        let plan = std::mem::take(&mut core.plan);
+        let pause = self.run_planned(warp, &mut core, &plan);
+        core.plan = plan;
+        self.end_recorded_step(warp, &mut core);
+        let runs = core.take_runs();
+        let instructions = core.model.end_core(runs.into_iter(), &mut self.run.lines);
         if let Some(inspector) = &mut self.run.inspector {
             inspector.tally.count_core(instructions);
         }
@@ -24,53 +24,57 @@ impl<'a> Machine<'a> {
         pause
     }
 
-    fn run_planned(&mut self, warp: &mut Warp, core: &mut Core<'a>) -> Pause {
+    fn run_planned(&mut self, warp: &mut Warp, core: &mut Core<'a>, plan: &[Planned<'a>]) -> Pause {
         let (mut next, mut steps) = (warp.next, 0);
-        let pause = loop {
-            let at = next;
-            next += 1;
-            let planned = &mut core.plan[at];
-            planned.runs += 1;
-            steps += u64::from(planned.steps);
-            let model = &mut core.model;
-            match planned.form {
-                Form::Statement => {}
-                Form::Narrow { function, left, right, out, cycles, nan } => {
-                    let (left, right, out) = (left as usize, right as usize, out as usize);
-                    let (x, y) = (warp.registers[left][0], warp.registers[right][0]);
-                    let bits = function(x.into(), y.into(), 0) as u32;
-                    warp.registers[out][0] = bits;
-                    let inputs = model.marks[left].max(model.marks[right]);
-                    model.marks[out] = model.result(at, inputs, cycles);
-                    if bits == nan {
-                        self.follow_new_nans(warp, at);
+        let pause = 'run: loop {
+            let stretch = &mut core.stretches[next];
+            stretch.runs += 1;
+            steps += stretch.steps;
+            next = stretch.end;
+            for &Planned { at, ref form } in &plan[stretch.planned.clone()] {
+                let model = &mut core.model;
+                match *form {
+                    Form::Narrow(ref operands) => {
+                        if operands.apply(warp, model, at, [0; 3]) {
+                            self.follow_new_nans(warp, at);
+                        }
                     }
-                }
-                Form::Copy { from, to } => {
-                    let (from, to) = (from as usize, to as usize);
-                    warp.registers[to][0] = warp.registers[from][0];
-                    let mark = model.marks[from];
-                    model.marks[to] = mark;
-                    if !mark.is_set() {
-                        self.check_moved(warp, model, at, Registers { first: to, count: 1 });
+                    Form::Vector { ref first, steps } => {
+                        self.apply_four(warp, model, at, first, steps)
                     }
-                }
-                Form::Load { access, out } => self.load_one(warp, core, at, access, out as usize),
-                Form::Store { access, value } => {
-                    self.store_one(warp, core, at, access, value as usize);
-                }
-                Form::Control(control) => {
-                    if matches!(control, Control::Repeat { .. }) && self.is_spent(warp, steps) {
-                        break Pause::OutOfSteps;
+                    Form::Wide { function, arguments, out, cycles } => {
+                        self.apply_wide(warp, model, at, (function, cycles), arguments, out);
                     }
-                    next = self.control_one(warp, model, at, control);
-                }
-                Form::General => {
-                    warp.next = next;
-                    if let Some(pause) = self.run_general(warp, core, at, steps) {
-                        break pause;
+                    Form::Apply { op, arguments, out } => {
+                        self.apply_one(warp, model, at, op, arguments, out)
                     }
-                    next = warp.next;
+                    Form::Copy { from, to } => {
+                        let (from, to) = (from as usize, to as usize);
+                        warp.registers[to][0] = warp.registers[from][0];
+                        let mark = model.marks[from];
+                        model.marks[to] = mark;
+                        if !mark.is_set() {
+                            self.check_moved(warp, model, at, Registers { first: to, count: 1 });
+                        }
+                    }
+                    Form::Copies { from, to } => self.copy_one(warp, model, at, from, to),
+                    Form::Load { ref access, out } => {
+                        self.load_one(warp, core, at, access, out as usize)
+                    }
+                    Form::Store { ref access, value } => {
+                        self.store_one(warp, core, at, access, value as usize);
+                    }
+                    Form::Control(Control::Repeat { .. }) if self.is_spent(warp, steps) => {
+                        break 'run Pause::OutOfSteps;
+                    }
+                    Form::Control(control) => next = self.control_one(warp, model, at, control),
+                    Form::General => {
+                        warp.next = next;
+                        if let Some(pause) = self.run_general(warp, core, at, steps) {
+                            break 'run pause;
+                        }
+                        next = warp.next;
+                    }
                 }
             }
         };
@@ -124,7 +128,7 @@ impl<'a> Machine<'a> {
         steps: u64,
     ) -> Option<Pause> {
         let instruction = &self.program.code[at];
-        if core.is_recording && !self.record_before(warp, core, at) {
+        if core.recording.is_some() && !self.record_before(warp, core, at) {
             return Some(Pause::Finished);
         }
         let model = &mut core.model;
@@ -135,10 +139,7 @@ impl<'a> Machine<'a> {
                 self.apply_one(warp, model, at, op, arguments, out);
             }
             Action::Copy { from, to } | Action::Assign { from, to } => {
-                for (from, to) in from.range().zip(to..) {
-                    warp.registers[to][0] = warp.registers[from][0];
-                }
-                self.copy_marks(warp, model, at, from, to);
+                self.copy_one(warp, model, at, from, to);
             }
             Action::CopyUnnumbered { scalar, from, to } => {
                 self.copy_unnumbered(warp, scalar, from, to);
@@ -146,11 +147,11 @@ impl<'a> Machine<'a> {
             }
             Action::Load { site, region, out } => {
                 let access = Access::new(self.program, site, region, &model.costs[at]);
-                self.load_one(warp, core, at, access, out.first);
+                self.load_one(warp, core, at, &access, out.first);
             }
             Action::Store { site, region, value } => {
                 let access = Access::new(self.program, site, region, &model.costs[at]);
-                self.store_one(warp, core, at, access, value.first);
+                self.store_one(warp, core, at, &access, value.first);
             }
             Action::LoadIndexed { site, variable, out } => {
                 self.load_local(warp, model, at, site, variable.first, out);
@@ -162,6 +163,9 @@ impl<'a> Machine<'a> {
                 return Some(Pause::OutOfSteps);
             }
             Action::Control(ref control) => warp.next = self.control_one(warp, model, at, control),
+            Action::Atomic { site, region, ref update } => {
+                self.atomic_one(warp, core, at, (site, region), update);
+            }
             _ => return self.run_as_a_warp(warp, model, at, instruction),
         }
         None
