@@ -2,15 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::sandbox::{Bounds, Sandbox};
-use super::wasm::{self, Checks, Translation};
+use super::bounds::Bounds;
+use super::sandbox::Sandbox;
+use super::wasm::{self, Checks};
 use crate::kernel::{Buffers, Kernel, Launch, Plan, with_big_stack};
 use crate::measure::host;
 
 /// Well short of the silence after which a worker is taken to have hung.
 pub const LONGEST_RUN: Duration = Duration::from_secs(10);
+/// A timed run may take this many times as long as the checked one, since a host may get crowded.
+const MOST_SLOWDOWN: u32 = 20;
+const LEAST_PATIENCE: Duration = Duration::from_secs(3);
 
 /// The buffers are held as they start, in the sandbox, and as they end.
 pub fn bytes_needed(plan: &Plan) -> u64 {
@@ -18,7 +22,7 @@ pub fn bytes_needed(plan: &Plan) -> u64 {
 }
 
 pub struct Job {
-    /// From the launch's programs to machine code.
+    /// From the launch's programs to machine code, both checked and timed.
     pub compile_time: Duration,
     /// Of the checked run, which is slower than those that follow.
     pub first_run: Duration,
@@ -26,11 +30,9 @@ pub struct Job {
     pub threads: usize,
     /// Anything about this host that bears on the times.
     pub notes: Vec<String>,
-    sandbox: Sandbox,
-    translation: Translation,
+    timed: Sandbox,
     before: Buffers,
     after: Buffers,
-    time_limit: Duration,
 }
 
 impl Job {
@@ -39,7 +41,7 @@ impl Job {
         Job::within(kernel, launch, cores, LONGEST_RUN)
     }
 
-    /// `time_limit` is for each run.
+    /// `time_limit` is for the checked run.
     pub fn within(
         kernel: &Kernel,
         launch: &Launch,
@@ -48,39 +50,33 @@ impl Job {
     ) -> Result<Job> {
         let plan = launch.plan(kernel)?;
         plan.check_total_size()?;
-        host::ensure_fits(bytes_needed(&plan))?;
-        Bounds::ensure_room(bytes_needed(&plan))?;
         let most_groups = plan.dispatches.iter().map(|it| it.group_count()).max().unwrap_or(1);
-        let threads = cores.clamp(1, most_groups as usize);
+        let (threads, bounds) = (cores.clamp(1, most_groups as usize), Bounds::for_this_host());
 
-        let (start, bounds) = (Instant::now(), Bounds::for_this_host());
+        let start = Instant::now();
         let programs = plan.lower(kernel)?;
-        let translation = with_big_stack(|| wasm::translate(&plan, &programs, threads))?;
-        host::ensure_fits(bytes_needed(&plan) + translation.memory.scratch_bytes())?;
-        let mut sandbox = Sandbox::new(&translation, bounds)?;
-        let compile_time = start.elapsed();
+        let translate = |checks| wasm::translate(&plan, &programs, threads, checks);
+        let [checked, timed] = with_big_stack(|| [Checks::On, Checks::Off].map(translate));
+        let (checked, timed) = (checked?, timed?);
+        host::ensure_fits(bytes_needed(&plan) + checked.memory.scratch_bytes())?;
+        let mut checked = Sandbox::new(checked, bounds)?;
+        let mut compile_time = start.elapsed();
 
         let mut before = Buffers::new();
         for buffer in &plan.buffers {
-            let (name, bytes) = (&buffer.binding.name, buffer.fill()?);
-            sandbox.write(translation.memory.buffers[name], &bytes)?;
-            before.insert(name.clone(), bytes);
+            before.insert(buffer.binding.name.clone(), buffer.fill()?);
         }
-        sandbox.write(translation.memory.constants_at, &translation.memory.constants)?;
-        let mut job = Job {
-            compile_time,
-            first_run: Duration::ZERO,
-            threads,
-            notes: Vec::from_iter(bounds.note()),
-            sandbox,
-            translation,
-            before,
-            after: Buffers::new(),
-            time_limit,
-        };
-        job.first_run = job.run_passes(Checks::On)?;
-        job.after = job.buffers()?;
-        Ok(job)
+        checked.fill(&before)?;
+        let first_run = checked.run(time_limit)?;
+        let after = checked.buffers(&before)?;
+        drop(checked);
+
+        let start = Instant::now();
+        let mut timed = Sandbox::new(timed, bounds)?;
+        compile_time += start.elapsed();
+        timed.fill(&before)?;
+        let notes = Vec::from_iter(bounds.note());
+        Ok(Job { compile_time, first_run, threads, notes, timed, before, after })
     }
 
     pub fn before(&self) -> &Buffers {
@@ -92,32 +88,15 @@ impl Job {
         &self.after
     }
 
-    /// As the latest run left them.
+    /// As the latest timed run left them.
     pub fn buffers(&mut self) -> Result<Buffers> {
-        let mut buffers = Buffers::new();
-        for (name, bytes) in &self.before {
-            let address = self.translation.memory.buffers[name];
-            buffers.insert(name.clone(), self.sandbox.read(address, bytes.len())?);
-        }
-        Ok(buffers)
+        self.timed.buffers(&self.before)
     }
 
     /// Puts the buffers back as they started, and times one run with no checks, as C has none.
+    /// A run that does not end takes the process with it.
     pub fn run(&mut self) -> Result<Duration> {
-        for name in &self.translation.written {
-            self.sandbox.write(self.translation.memory.buffers[name], &self.before[name])?;
-        }
-        self.run_passes(Checks::Off)
-    }
-
-    fn run_passes(&mut self, checks: Checks) -> Result<Duration> {
-        self.sandbox.allow(self.time_limit);
-        let start = Instant::now();
-        for (pass, &groups) in self.translation.groups.iter().enumerate() {
-            if let Some((fault, value)) = self.sandbox.run(checks.function(pass), groups)? {
-                bail!(self.translation.describe(fault, value));
-            }
-        }
-        Ok(start.elapsed())
+        self.timed.restore(&self.before)?;
+        self.timed.run((self.first_run * MOST_SLOWDOWN).clamp(LEAST_PATIENCE, 2 * LONGEST_RUN))
     }
 }

@@ -3,6 +3,7 @@
 //! In a room the code is a stranger's, so `wasm/` writes it as WebAssembly, and wasmtime compiles
 //! and confines that. It belongs in the measuring worker.
 
+mod bounds;
 mod deadline;
 mod job;
 mod porter;

@@ -5,92 +5,41 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use rayon::ThreadPool;
 use wasmtime::{
-    Config, Engine, Extern, Instance, Memory, MemoryType, Module, SharedMemory, Store, Trap,
-    TypedFunc,
+    Extern, Instance, Memory, MemoryType, Module, SharedMemory, Store, Trap, TypedFunc,
 };
 
+use super::bounds::Bounds;
 use super::deadline::Clock;
 use super::porter::Porter;
-use super::wasm::{MEMORY, MOST_MEMORY_BYTES, Translation};
+use super::wasm::{Checks, MEMORY, Translation};
 use crate::cpu::pool;
+use crate::kernel::Buffers;
 use crate::measure::limits;
 use crate::sync::lock;
-use crate::text::{format_bytes, format_seconds};
+use crate::text::format_seconds;
 
 /// Few enough to cost nothing, and enough to even out workgroups of unequal length.
 const SHARES_FOR_EACH_THREAD: u32 = 8;
 
-/// How an access is kept inside the module's memory.
-#[derive(Clone, Copy)]
-pub enum Bounds {
-    /// Every address that the code can form is reserved, so that it needs no test.
-    GuardPages,
-    /// Each access is tested, since `ulimit -v` allows only this many bytes of addresses.
-    Tested(u64),
-}
-
-impl Bounds {
-    /// The jobs of one comparison must all be alike, so any limit at all rules out guard pages.
-    pub fn for_this_host() -> Bounds {
-        limits::address_space().map_or(Bounds::GuardPages, Bounds::Tested)
-    }
-
-    /// An allocation past `ulimit -v` would end the process with no reason given.
-    pub fn ensure_room(bytes: u64) -> Result<()> {
-        let Some(limit) = limits::address_space() else { return Ok(()) };
-        ensure!(
-            Vec::<u8>::new().try_reserve_exact(bytes as usize).is_ok(),
-            "this needs {} of memory, and `ulimit -v`, at {}, leaves less",
-            format_bytes(bytes as f64),
-            format_bytes(limit as f64)
-        );
-        Ok(())
-    }
-
-    pub fn note(self) -> Option<String> {
-        let Bounds::Tested(limit) = self else { return None };
-        Some(format!(
-            "`ulimit -v` is {}, so the sandbox tests every address, which slows short loops.",
-            format_bytes(limit as f64)
-        ))
-    }
-
-    fn engine(self) -> wasmtime::Result<Engine> {
-        let mut config = Config::new();
-        config.epoch_interruption(true).wasm_threads(true).shared_memory(true);
-        // A multiply-add is then fused on every host.
-        config.relaxed_simd_deterministic(true);
-        config.wasm_backtrace_max_frames(None).generate_address_map(false).memory_init_cow(false);
-        match self {
-            // An array's address is a constant in each instruction, which the guard must cover.
-            Bounds::GuardPages => config.memory_guard_size(MOST_MEMORY_BYTES),
-            Bounds::Tested(_) => {
-                config.memory_reservation(0).memory_reservation_for_growth(0).memory_guard_size(0)
-            }
-        };
-        Engine::new(config.guard_before_linear_memory(false))
-    }
-}
-
 /// The number of a fault, and the value that caused it.
-pub type Stop = (u32, u32);
+type Stop = (u32, u32);
 
 /// What one thread runs on.
 struct Core {
     store: Store<()>,
     /// Each takes a scratch area and a range of workgroups.
-    functions: Vec<TypedFunc<(u32, u32, u32), Stop>>,
+    passes: Vec<TypedFunc<(u32, u32, u32), Stop>>,
     scratch: u32,
 }
 
 impl Core {
-    fn run(&mut self, function: usize, first: u32, end: u32) -> wasmtime::Result<Option<Stop>> {
-        let stop = self.functions[function].call(&mut self.store, (self.scratch, first, end))?;
+    fn run(&mut self, pass: usize, first: u32, end: u32) -> wasmtime::Result<Option<Stop>> {
+        let stop = self.passes[pass].call(&mut self.store, (self.scratch, first, end))?;
         Ok(Some(stop).filter(|(fault, _)| *fault != 0))
     }
 }
@@ -100,35 +49,9 @@ enum Threads {
     Several(Vec<Mutex<Core>>, Porter, ThreadPool),
 }
 
-pub struct Sandbox {
-    threads: Threads,
-    time_limit: Duration,
-    _clock: Clock,
-}
-
-impl Sandbox {
-    pub fn new(translation: &Translation, bounds: Bounds) -> Result<Sandbox> {
-        let engine = bounds.engine().map_err(plain).context("this host cannot run native code")?;
-        let module = Module::new(&engine, &translation.module).map_err(plain);
-        let module = module.context("this could not be compiled for this CPU")?;
-        let threads = match translation.memory.threads {
-            1 => alone(&module, translation),
-            count => together(&module, translation, pool(count)?),
-        };
-        let threads = threads.map_err(plain).with_context(|| match bounds {
-            Bounds::GuardPages => "this host refused the sandbox its memory".to_owned(),
-            Bounds::Tested(limit) => {
-                format!(
-                    "`ulimit -v`, at {}, leaves the sandbox no room",
-                    format_bytes(limit as f64)
-                )
-            }
-        })?;
-        Ok(Sandbox { threads, time_limit: Duration::ZERO, _clock: Clock::start(&engine)? })
-    }
-
-    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
-        match &mut self.threads {
+impl Threads {
+    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        match self {
             Threads::One(core, memory) => {
                 Ok(memory.write(&mut core.store, address as usize, bytes)?)
             }
@@ -136,55 +59,120 @@ impl Sandbox {
         }
     }
 
-    pub fn read(&mut self, address: u32, length: usize) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; length];
-        match &mut self.threads {
-            Threads::One(core, memory) => memory.read(&core.store, address as usize, &mut bytes)?,
-            Threads::Several(_, porter, _) => porter.read(address, &mut bytes).map_err(plain)?,
-        }
-        Ok(bytes)
-    }
-
-    /// Starts the time for the runs that follow, all together.
-    pub fn allow(&mut self, time: Duration) {
-        self.time_limit = time;
-        let allow = |core: &mut Core| core.store.set_epoch_deadline(Clock::ticks_in(time));
-        match &mut self.threads {
-            Threads::One(core, _) => allow(core),
-            Threads::Several(cores, ..) => cores.iter().for_each(|core| allow(&mut lock(core))),
+    fn read(&mut self, address: u32, bytes: &mut [u8]) -> Result<()> {
+        match self {
+            Threads::One(core, memory) => Ok(memory.read(&core.store, address as usize, bytes)?),
+            Threads::Several(_, porter, _) => porter.read(address, bytes).map_err(plain),
         }
     }
 
-    /// Runs a function on every workgroup, unless it stops at a fault.
-    pub fn run(&mut self, function: usize, groups: u32) -> Result<Option<Stop>> {
-        let outcome = match &mut self.threads {
-            Threads::One(core, _) => core.run(function, 0, groups),
-            Threads::Several(cores, _, pool) => {
-                let share = groups.div_ceil(cores.len() as u32 * SHARES_FOR_EACH_THREAD);
-                let next = AtomicU32::new(0);
-                let outcomes = pool.broadcast(|thread| {
-                    let mut core = lock(&cores[thread.index()]);
-                    loop {
-                        let first = next.fetch_add(share, Ordering::Relaxed);
-                        if first >= groups {
-                            return Ok(None);
-                        }
-                        if let Some(stop) = core.run(function, first, groups.min(first + share))? {
-                            return Ok(Some(stop));
-                        }
-                    }
-                });
-                outcomes.into_iter().find(|it| !matches!(it, Ok(None))).unwrap_or(Ok(None))
-            }
+    fn interrupt_after(&mut self, time: Duration) {
+        let limit = |core: &mut Core| core.store.set_epoch_deadline(Clock::ticks_in(time));
+        match self {
+            Threads::One(core, _) => limit(core),
+            Threads::Several(cores, ..) => cores.iter().for_each(|core| limit(&mut lock(core))),
+        }
+    }
+
+    /// Runs every workgroup of a pass, unless one stops at a fault.
+    fn run(&mut self, pass: usize, groups: u32) -> wasmtime::Result<Option<Stop>> {
+        let (cores, pool) = match self {
+            Threads::One(core, _) => return core.run(pass, 0, groups),
+            Threads::Several(cores, _, pool) => (cores, pool),
         };
-        outcome.map_err(|error| match error.downcast_ref::<Trap>() {
-            Some(Trap::Interrupt) => anyhow!(
-                "it was stopped after {} on this CPU: it has an endless loop, or too much to do",
-                format_seconds(self.time_limit.as_secs_f64())
-            ),
-            Some(Trap::MemoryOutOfBounds) => anyhow!("it went outside its arrays, and was stopped"),
-            _ => plain(error),
-        })
+        let share = groups.div_ceil(cores.len() as u32 * SHARES_FOR_EACH_THREAD);
+        let next = AtomicU32::new(0);
+        let outcomes = pool.broadcast(|thread| {
+            let mut core = lock(&cores[thread.index()]);
+            loop {
+                let first = next.fetch_add(share, Ordering::Relaxed);
+                if first >= groups {
+                    return Ok(None);
+                }
+                if let Some(stop) = core.run(pass, first, groups.min(first + share))? {
+                    return Ok(Some(stop));
+                }
+            }
+        });
+        outcomes.into_iter().find(|it| !matches!(it, Ok(None))).unwrap_or(Ok(None))
+    }
+}
+
+pub struct Sandbox {
+    translation: Translation,
+    threads: Threads,
+    clock: Clock,
+}
+
+impl Sandbox {
+    pub fn new(translation: Translation, bounds: Bounds) -> Result<Sandbox> {
+        let engine = bounds.engine(translation.checks).map_err(plain);
+        let engine = engine.context("this host cannot run native code")?;
+        let module = Module::new(&engine, &translation.module).map_err(plain);
+        let module = module.context("this could not be compiled for this CPU")?;
+        if let Ok(p) = std::env::var("DUMP") { std::fs::write(p, module.serialize().unwrap()).unwrap(); } // TEMP
+        let threads = match translation.memory.threads {
+            1 => alone(&module, &translation),
+            count => together(&module, &translation, pool(count)?),
+        };
+        let mut threads = threads.map_err(plain).context(bounds.refusal())?;
+        threads.write(translation.memory.constants_at, &translation.memory.constants)?;
+        Ok(Sandbox { translation, threads, clock: Clock::start(&engine)? })
+    }
+
+    pub fn fill(&mut self, buffers: &Buffers) -> Result<()> {
+        for (name, bytes) in buffers {
+            self.threads.write(self.translation.memory.buffers[name], bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Fills only those that a run may have changed.
+    pub fn restore(&mut self, buffers: &Buffers) -> Result<()> {
+        for name in &self.translation.written {
+            self.threads.write(self.translation.memory.buffers[name], &buffers[name])?;
+        }
+        Ok(())
+    }
+
+    /// What is now in the place of those that it was filled with.
+    pub fn buffers(&mut self, filled: &Buffers) -> Result<Buffers> {
+        let mut buffers = filled.clone();
+        for name in &self.translation.written {
+            self.threads.read(self.translation.memory.buffers[name], &mut buffers[name])?;
+        }
+        Ok(buffers)
+    }
+
+    /// Times one run of all the passes.
+    pub fn run(&mut self, time_limit: Duration) -> Result<Duration> {
+        match self.translation.checks {
+            Checks::On => self.threads.interrupt_after(time_limit),
+            Checks::Off => self.clock.end_process_after(Some(time_limit)),
+        }
+        let start = Instant::now();
+        let outcome = self.run_passes(time_limit).map(|()| start.elapsed());
+        self.clock.end_process_after(None);
+        outcome
+    }
+
+    fn run_passes(&mut self, time_limit: Duration) -> Result<()> {
+        for (pass, &groups) in self.translation.groups.iter().enumerate() {
+            let error = match self.threads.run(pass, groups) {
+                Ok(None) => continue,
+                Ok(Some((fault, value))) => bail!(self.translation.describe(fault, value)),
+                Err(error) => error,
+            };
+            match error.downcast_ref::<Trap>() {
+                Some(Trap::Interrupt) => bail!(
+                    "it was stopped after {} on this CPU: it has an endless loop, or too much to do",
+                    format_seconds(time_limit.as_secs_f64())
+                ),
+                Some(Trap::MemoryOutOfBounds) => bail!("it went outside its arrays, and was stopped"),
+                _ => return Err(plain(error)),
+            }
+        }
+        Ok(())
     }
 }
 
@@ -217,11 +205,11 @@ fn instantiate(
 ) -> wasmtime::Result<(Core, Instance)> {
     let mut store = Store::new(module.engine(), ());
     let instance = Instance::new(&mut store, module, imports)?;
-    let mut functions = Vec::new();
-    for number in 0..translation.entries() {
-        functions.push(instance.get_typed_func(&mut store, &number.to_string())?);
+    let mut passes = Vec::new();
+    for pass in 0..translation.groups.len() {
+        passes.push(instance.get_typed_func(&mut store, &pass.to_string())?);
     }
-    Ok((Core { store, functions, scratch: translation.memory.scratch_of(thread) }, instance))
+    Ok((Core { store, passes, scratch: translation.memory.scratch_of(thread) }, instance))
 }
 
 fn plain(error: wasmtime::Error) -> anyhow::Error {

@@ -5,7 +5,7 @@ use wasm_encoder::Instruction::*;
 use super::code::{Kind, word};
 use super::faults::Fault;
 use super::writer::Writer;
-use crate::kernel::program::tree::{Kind as Shape, Node, Test};
+use crate::kernel::program::tree::{Kind as Shape, Label, Node, Test};
 use crate::kernel::program::{Action, Arm};
 
 impl Writer<'_> {
@@ -74,8 +74,13 @@ impl Writer<'_> {
             Shape::Loop(body) => {
                 let end = self.code.open(Block);
                 self.exits.insert(node.label, end);
+                // As a compiler does, the condition is tested once before the loop and then at the
+                // end of each turn, so that a turn takes one jump and not two.
+                let (condition, turn) = body.split_at(condition_length(body, node.label));
+                self.nodes(condition);
                 let start = self.code.open(Loop);
-                self.nodes(body);
+                self.nodes(turn);
+                self.nodes(condition);
                 self.code.jump(start);
                 self.code.close();
                 self.code.close();
@@ -143,5 +148,20 @@ impl Writer<'_> {
             // The rest are for the simulator, or are pauses. `printf` has nowhere to write.
             _ => {}
         }
+    }
+}
+
+/// How many nodes at the start of a loop only decide whether to leave it.
+fn condition_length(body: &[Node], label: Label) -> usize {
+    if std::env::var("NOROT").is_ok() { return 0; } // TEMP
+    let actions = body.iter().take_while(|it| matches!(it.kind, Shape::Do { .. })).count();
+    match body.get(actions).map(|node| &node.kind) {
+        Some(Shape::If { then, otherwise, .. })
+            if otherwise.is_empty()
+                && matches!(then[..], [Node { kind: Shape::Leave(left), .. }] if left == label) =>
+        {
+            actions + 1
+        }
+        _ => 0,
     }
 }

@@ -1,4 +1,4 @@
-//! The module for a launch: two functions for each pass, then the routines that they call.
+//! The module for a launch: a function for each pass, then the routines that they call.
 
 use std::collections::BTreeSet;
 
@@ -18,8 +18,9 @@ use crate::text::format_bytes;
 pub const MEMORY: &str = "memory";
 
 pub struct Translation {
-    /// It exports each pass's functions by their numbers.
+    /// It exports each pass's function by its number.
     pub module: Vec<u8>,
+    pub checks: Checks,
     pub memory: MemoryMap,
     /// By pass.
     pub groups: Vec<u32>,
@@ -29,10 +30,6 @@ pub struct Translation {
 }
 
 impl Translation {
-    pub fn entries(&self) -> usize {
-        Checks::BOTH.len() * self.groups.len()
-    }
-
     /// From what a function returned.
     pub fn describe(&self, fault: u32, value: u32) -> String {
         self.faults[fault as usize - 1].describe(value)
@@ -40,18 +37,16 @@ impl Translation {
 }
 
 /// Call this on the big stack.
-pub fn translate(plan: &Plan, programs: &[Program], threads: usize) -> Result<Translation> {
-    let entries = (Checks::BOTH.len() * programs.len()) as u32;
+pub fn translate(plan: &Plan, programs: &[Program], threads: usize, checks: Checks) -> Result<Translation> {
+    let entries = programs.len() as u32;
     let mut common = Common::new(MemoryMap::new(plan, threads), entries);
     let (mut types, mut functions) = (TypeSection::new(), FunctionSection::new());
     let (mut exports, mut code) = (ExportSection::new(), CodeSection::new());
     types.ty().function([ValType::I32; 3], [ValType::I32; 2]);
     for (program, dispatch) in programs.iter().zip(&plan.dispatches) {
-        for checks in Checks::BOTH {
-            exports.export(&functions.len().to_string(), ExportKind::Func, functions.len());
-            functions.function(0);
-            code.function(&threads::entry(program, dispatch, checks, &mut common)?);
-        }
+        exports.export(&functions.len().to_string(), ExportKind::Func, functions.len());
+        functions.function(0);
+        code.function(&threads::entry(program, dispatch, checks, &mut common)?);
     }
     // Writing one routine may call for another.
     while let Some(routine) = common.routines.get((functions.len() - entries) as usize).cloned() {
@@ -81,7 +76,7 @@ pub fn translate(plan: &Plan, programs: &[Program], threads: usize) -> Result<Tr
     let groups = plan.dispatches.iter().map(|dispatch| dispatch.group_count() as u32).collect();
     let mut written = written_by(programs);
     written.retain(|name| memory.buffers.contains_key(name));
-    Ok(Translation { module: module.finish(), memory, groups, written, faults })
+    Ok(Translation { module: module.finish(), checks, memory, groups, written, faults })
 }
 
 /// One that cannot grow.

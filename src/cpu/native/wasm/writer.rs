@@ -21,15 +21,6 @@ pub enum Checks {
     Off,
 }
 
-impl Checks {
-    pub const BOTH: [Checks; 2] = [Checks::On, Checks::Off];
-
-    /// The number of a pass's function.
-    pub fn function(self, pass: usize) -> usize {
-        Checks::BOTH.len() * pass + self as usize
-    }
-}
-
 /// A function in `routines/`, as its callers see it.
 #[derive(Clone)]
 pub struct Routine {
