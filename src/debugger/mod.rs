@@ -86,6 +86,6 @@ impl Debugger {
     }
 
     pub fn cost_table(&self) -> Table {
-        cost_table::cost_by_line(&self.outcome, &self.listing)
+        cost_table::cost_by_line(&self.outcome, &self.listing, self.is_c())
     }
 }

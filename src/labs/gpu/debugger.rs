@@ -166,7 +166,9 @@ mod tests {
     #[test]
     fn a_c_function_has_a_cpus_counters_and_may_run_on_several_cores() {
         let run = |words: &[&str]| LAB.run_on("none", &[&["language=c"], words].concat());
-        let tour = run(&[]).unwrap().metrics;
+        let Report { metrics: tour, figures, .. } = run(&[]).unwrap();
+        let table = format!("{figures:?}");
+        assert!(table.contains("L1 miss") && !table.contains("warps"), "{table}");
         assert_eq!((&tour["loads"], &tour["finding"]), (&Value::Int(32), &"none".into()));
         assert!(tour["global_load_sectors"].is_absent());
         let source = "source=void f(int *out, int n) { out[core_id()] = n; }";
