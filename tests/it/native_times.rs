@@ -98,3 +98,18 @@ fn the_chart_is_in_view_with_each_correct_verdict() {
     }
     assert!(!check(&long.replace("2.0f", "3.0f"), "Wrong").contains("measured"));
 }
+
+#[test]
+fn a_timed_run_that_never_ends_is_stopped_though_the_checked_one_ended() {
+    let learner = Learner::new();
+    // The array is never set, so a later run finds what an earlier one left in it.
+    let source = "void f(int *a) {
+        int left[2];
+        while (left[a[0]] == 7) {}
+        left[a[0]] = 7;
+    }";
+    learner.write("k.c", source);
+    let stopped = learner.run(&["kernel", "k.c", "--on=cpu", "--buffer=a=zeros:1"]);
+    let said = words(&stopped.stderr);
+    assert!(!stopped.status.success() && said.contains("far longer than the first"), "{said}");
+}

@@ -33,7 +33,10 @@ impl Bounds {
         match self {
             Bounds::GuardPages => "this host refused the sandbox its memory".to_owned(),
             Bounds::Tested(limit) => {
-                format!("`ulimit -v`, at {}, leaves the sandbox no room", format_bytes(limit as f64))
+                format!(
+                    "`ulimit -v`, at {}, leaves the sandbox no room",
+                    format_bytes(limit as f64)
+                )
             }
         }
     }

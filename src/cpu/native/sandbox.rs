@@ -110,7 +110,6 @@ impl Sandbox {
         let engine = engine.context("this host cannot run native code")?;
         let module = Module::new(&engine, &translation.module).map_err(plain);
         let module = module.context("this could not be compiled for this CPU")?;
-        if let Ok(p) = std::env::var("DUMP") { std::fs::write(p, module.serialize().unwrap()).unwrap(); } // TEMP
         let threads = match translation.memory.threads {
             1 => alone(&module, &translation),
             count => together(&module, &translation, pool(count)?),
@@ -168,7 +167,9 @@ impl Sandbox {
                     "it was stopped after {} on this CPU: it has an endless loop, or too much to do",
                     format_seconds(time_limit.as_secs_f64())
                 ),
-                Some(Trap::MemoryOutOfBounds) => bail!("it went outside its arrays, and was stopped"),
+                Some(Trap::MemoryOutOfBounds) => {
+                    bail!("it went outside its arrays, and was stopped")
+                }
                 _ => return Err(plain(error)),
             }
         }

@@ -33,7 +33,8 @@ impl Case {
 
     fn imports(&self, threads: usize) -> Vec<wasmtime::ExternType> {
         let plan = self.launch.plan(&self.kernel).unwrap();
-        let translation = wasm::translate(&plan, &plan.lower(&self.kernel).unwrap(), threads, wasm::Checks::Off);
+        let translation =
+            wasm::translate(&plan, &plan.lower(&self.kernel).unwrap(), threads, wasm::Checks::Off);
         let module = wasmtime::Module::new(&Default::default(), translation.unwrap().module);
         module.unwrap().imports().map(|import| import.ty()).collect()
     }

@@ -106,3 +106,20 @@ fn each_core_takes_its_own_share() {
     }";
     assert_agrees(3, text);
 }
+
+#[test]
+fn neighbours_share_an_address_only_while_their_index_is_unchanged() {
+    let text = "void f(float *reals, int *wholes, int n) {
+        for (int i = -2; i + 3 < n; i++) reals[i + 2] += reals[i + 3];
+        for (int i = 0; i + 5 < n; i += 2) {
+            int next = i + 1, far = next + 2;
+            i++;
+            wholes[next] -= wholes[far] + wholes[i + 1];
+            next += wholes[i] & 1;
+            wholes[next]++;
+            i = i + 1;
+            wholes[i]--;
+        }
+    }";
+    assert_agrees(1, text);
+}

@@ -4,7 +4,8 @@ use wasm_encoder::Instruction::*;
 
 use super::code::{Kind, place, word};
 use super::faults::Fault;
-use super::writer::{Address, Checks, Writer};
+use super::memory_map::FIRST_ADDRESS;
+use super::writer::{Address, Checks, Fact, Writer};
 use crate::kernel::program::{Field, Registers, Site};
 
 /// A local that holds an address, and an offset from it.
@@ -59,6 +60,9 @@ impl Writer<'_> {
     }
 
     pub fn locate_in(&mut self, site: usize, region: usize) -> Location {
+        if let Some(location) = self.locate_neighbour(site, region) {
+            return location;
+        }
         let (base, offset) = match self.regions[region] {
             Address::Fixed(address) => (word(0), address),
             Address::From(local, offset) => (LocalGet(local), offset),
@@ -66,6 +70,28 @@ impl Writer<'_> {
         };
         self.put(&[base]);
         self.locate(&self.program.sites[site], offset)
+    }
+
+    /// For `a[i + 1]`, `a[i + 2]` and so on, which share one address as they would under a compiler.
+    fn locate_neighbour(&mut self, site: usize, region: usize) -> Option<Location> {
+        let site = &self.program.sites[site];
+        let (Address::Fixed(start @ FIRST_ADDRESS..), [index], Checks::Off) =
+            (self.regions[region], &site.indices[..], self.checks)
+        else {
+            return None;
+        };
+        let Fact::Sum { base, addend } = self.fact_about(index.register)? else { return None };
+        let further = u32::try_from(addend).ok()?.checked_mul(index.stride)?;
+        if further > FIRST_ADDRESS {
+            return None;
+        }
+        // `i` may be a little below zero, and an address may not.
+        self.get(base, Kind::I32);
+        self.put(&[word(index.stride), I32Mul, word(FIRST_ADDRESS), I32Add]);
+        Some((
+            self.code.hold(Kind::I32),
+            (start - FIRST_ADDRESS + further).wrapping_add(site.offset),
+        ))
     }
 
     /// The variable starts at `offset` past the address on the stack.

@@ -6,7 +6,7 @@ use super::code::{Kind, word};
 use super::conversions::widened;
 use super::homes::{argument_type, is_four_wide, result_type};
 use super::operators::{instruction, on_lanes};
-use super::writer::{Checks, Comparison, Writer};
+use super::writer::{Checks, Writer};
 use crate::kernel::program::ops::{Op, Operation};
 use crate::kernel::program::{Action, BinaryOperator, Registers, RelationalFunction, ScalarType};
 
@@ -47,15 +47,6 @@ impl Writer<'_> {
             }
             (Operation::BuiltIn(function), _) => self.built_in(function, op, arguments, out),
             _ => self.each_scalar(op, arguments, out, &|it| it.on_scalars(op, arguments)),
-        }
-        if let (Operation::Operator(operator), ScalarType::F32 | ScalarType::F64, &[left, right]) =
-            (op.operation, op.scalar, &arguments[..])
-            && result_type(op) == ScalarType::Bool
-            && out.count == 1
-        {
-            let operands = [left.first, right.first];
-            self.comparison =
-                Some(Comparison { result: out.first, operator, scalar: op.scalar, operands });
         }
     }
 

@@ -15,7 +15,7 @@ impl Writer<'_> {
             if let Some((sources, to)) = self.filled_vector(nodes) {
                 self.gather(sources);
                 self.set(to, Kind::V128);
-                self.comparison = None;
+                self.recent.clear();
                 nodes = &nodes[sources.len()..];
             } else {
                 self.node(node);
@@ -41,9 +41,10 @@ impl Writer<'_> {
     fn node(&mut self, node: &Node) {
         if let Shape::Do { action, line } = node.kind {
             self.line = line;
-            return self.action(action);
+            self.action(action);
+            return self.learn_from(action);
         }
-        self.comparison = None;
+        self.recent.clear();
         match &node.kind {
             Shape::Do { .. } => {}
             Shape::Choose { selector, arms, out } => self.choose(*selector, arms, *out),
@@ -60,7 +61,7 @@ impl Writer<'_> {
                 self.nodes(then);
                 if !otherwise.is_empty() {
                     self.put(&[Else]);
-                    self.comparison = None;
+                    self.recent.clear();
                     self.nodes(otherwise);
                 }
                 self.code.close();
@@ -79,6 +80,7 @@ impl Writer<'_> {
                 let (condition, turn) = body.split_at(condition_length(body, node.label));
                 self.nodes(condition);
                 let start = self.code.open(Loop);
+                self.recent.clear();
                 self.nodes(turn);
                 self.nodes(condition);
                 self.code.jump(start);
@@ -86,7 +88,7 @@ impl Writer<'_> {
                 self.code.close();
             }
         }
-        self.comparison = None;
+        self.recent.clear();
     }
 
     /// Pushes something other than zero if it holds.
@@ -125,23 +127,15 @@ impl Writer<'_> {
                 if from.count > 1
                     && self.program.unset_variables.contains(&to)
                     && self.is_in_memory(to, from.count) => {}
-            Action::Copy { from, to } | Action::CopyUnnumbered { from, to, .. } => {
-                self.copy(from, to);
-                self.follow_comparison(from, to);
-            }
-            Action::Assign { from, to } => {
-                self.copy(from, to);
-                self.comparison = None;
-            }
+            Action::Copy { from, to }
+            | Action::CopyUnnumbered { from, to, .. }
+            | Action::Assign { from, to } => self.copy(from, to),
             Action::BuiltIn { which, out } => self.built_in_value(which, out),
             Action::Load { site, region, out } => self.load(site, region, out),
             Action::Store { site, region, value } => self.store(site, region, value),
             Action::Atomic { site, region, ref update } => self.atomic(site, region, update),
             Action::LoadIndexed { site, variable, out } => self.load_own(site, variable, out),
-            Action::StoreIndexed { site, variable, value } => {
-                self.store_own(site, variable, value);
-                self.comparison = None;
-            }
+            Action::StoreIndexed { site, variable, value } => self.store_own(site, variable, value),
             Action::Trap { ref assertion } => {
                 self.stop(Fault::Assertion { line: self.line, test: assertion.clone() }, word(0))
             }
@@ -153,7 +147,6 @@ impl Writer<'_> {
 
 /// How many nodes at the start of a loop only decide whether to leave it.
 fn condition_length(body: &[Node], label: Label) -> usize {
-    if std::env::var("NOROT").is_ok() { return 0; } // TEMP
     let actions = body.iter().take_while(|it| matches!(it.kind, Shape::Do { .. })).count();
     match body.get(actions).map(|node| &node.kind) {
         Some(Shape::If { then, otherwise, .. })

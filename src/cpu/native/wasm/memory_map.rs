@@ -8,6 +8,8 @@ pub const PAGE_BYTES: u64 = 1 << 16;
 pub const MOST_MEMORY_BYTES: u64 = 1 << 31;
 /// As a large allocation has, and as the CPU model assumes.
 const ALIGNMENT: u64 = 4096;
+/// No buffer starts below this.
+pub const FIRST_ADDRESS: u32 = ALIGNMENT as u32;
 
 pub struct MemoryMap {
     pub buffers: IndexMap<String, u32>,
@@ -21,7 +23,7 @@ pub struct MemoryMap {
 
 impl MemoryMap {
     pub fn new(plan: &Plan, threads: usize) -> MemoryMap {
-        let (mut buffers, mut end) = (IndexMap::new(), ALIGNMENT);
+        let (mut buffers, mut end) = (IndexMap::new(), u64::from(FIRST_ADDRESS));
         for buffer in &plan.buffers {
             buffers.insert(buffer.binding.name.clone(), end as u32);
             end += buffer.size.next_multiple_of(ALIGNMENT);

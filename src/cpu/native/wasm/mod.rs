@@ -18,6 +18,7 @@ mod memory_map;
 mod module;
 mod operators;
 mod pauses;
+mod recent;
 mod registers;
 mod routines;
 mod selects;

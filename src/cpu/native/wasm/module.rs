@@ -37,7 +37,12 @@ impl Translation {
 }
 
 /// Call this on the big stack.
-pub fn translate(plan: &Plan, programs: &[Program], threads: usize, checks: Checks) -> Result<Translation> {
+pub fn translate(
+    plan: &Plan,
+    programs: &[Program],
+    threads: usize,
+    checks: Checks,
+) -> Result<Translation> {
     let entries = programs.len() as u32;
     let mut common = Common::new(MemoryMap::new(plan, threads), entries);
     let (mut types, mut functions) = (TypeSection::new(), FunctionSection::new());

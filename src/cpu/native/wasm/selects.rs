@@ -7,7 +7,7 @@ use wasm_encoder::Instruction::*;
 
 use super::code::{Kind, word};
 use super::operators::{lanes, on_lanes};
-use super::writer::{Comparison, Writer};
+use super::writer::{Fact, Writer};
 use crate::kernel::program::{Registers, ScalarType};
 
 impl Writer<'_> {
@@ -47,12 +47,14 @@ impl Writer<'_> {
         };
         push_lanes(self, values);
         // Comparing again in the vector unit is far quicker than fetching the result from a flag.
-        match self.comparison.filter(|it| it.result == condition && it.scalar == scalar) {
-            Some(Comparison { operator, operands, .. }) => {
+        match self.fact_about(condition) {
+            Some(Fact::Comparison { operator, operands, scalar: compared })
+                if compared == scalar =>
+            {
                 push_lanes(self, operands);
                 self.put(&[on_lanes(operator, scalar)]);
             }
-            None => self.push_mask(condition),
+            _ => self.push_mask(condition),
         }
         self.put(&[V128Bitselect, extract]);
     }
@@ -61,16 +63,5 @@ impl Writer<'_> {
         self.put(&[word(0)]);
         self.get(condition, Kind::I32);
         self.put(&[word(0), I32Ne, I32Sub, I32x4Splat]);
-    }
-
-    /// A copy of a comparison's result is as good as the result.
-    pub fn follow_comparison(&mut self, from: Registers, to: usize) {
-        let targets = to..to + from.count;
-        self.comparison.take_if(|it| it.operands.iter().any(|it| targets.contains(it)));
-        if let Some(comparison) = &mut self.comparison
-            && from == (Registers { first: comparison.result, count: 1 })
-        {
-            comparison.result = to;
-        }
     }
 }

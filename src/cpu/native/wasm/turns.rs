@@ -148,7 +148,7 @@ impl Writer<'_> {
 
     fn piece(&mut self, turns: &Turns, piece: &Piece, state: u32, [dispatch, end]: [Target; 2]) {
         let frame = LocalGet(self.thread.frame);
-        self.comparison = None;
+        self.recent.clear();
         match *piece {
             Piece::Run(nodes) => self.nodes(nodes),
             Piece::Land(_) => self.code.close(),

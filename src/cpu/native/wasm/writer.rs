@@ -54,13 +54,13 @@ pub enum Address {
     Result(u32),
 }
 
-/// The latest comparison of floats, while its operands are unchanged.
+/// How a register's value came about.
 #[derive(Clone, Copy)]
-pub struct Comparison {
-    pub result: usize,
-    pub operator: BinaryOperator,
-    pub scalar: ScalarType,
-    pub operands: [usize; 2],
+pub enum Fact {
+    /// Of floats.
+    Comparison { operator: BinaryOperator, scalar: ScalarType, operands: [usize; 2] },
+    /// A 32-bit register plus a constant.
+    Sum { base: usize, addend: i32 },
 }
 
 /// The locals that say which thread is running.
@@ -86,7 +86,8 @@ pub struct Writer<'a> {
     /// Where a `Leave` of each node goes.
     pub exits: HashMap<Label, Target>,
     pub line: usize,
-    pub comparison: Option<Comparison>,
+    /// Each with the register that it is about.
+    pub recent: Vec<(usize, Fact)>,
 }
 
 impl<'a> Writer<'a> {
@@ -111,7 +112,7 @@ impl<'a> Writer<'a> {
             groups: [1; 3],
             exits: HashMap::new(),
             line: 0,
-            comparison: None,
+            recent: Vec::new(),
         }
     }
 
