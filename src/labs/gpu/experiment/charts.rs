@@ -32,8 +32,12 @@ pub fn times(plan: &Plan, timed: &Timed<plan::Scale>, who: &str) -> Figure {
         let text = format_seconds(timing.median);
         Bar { label: String::new(), value: timing.milliseconds(), text, note: timing.note() }
     };
-    let checked = if plan.checks_agreement() { "outputs agree" } else { "outputs not checked" };
-    let title = format!("{who} time{}, {checked}", at_size(plan, timed.size));
+    let checked = match (plan.checks_agreement(), plan.program.variants.len()) {
+        (true, _) => ", outputs agree",
+        (false, 1) => "",
+        (false, _) => ", outputs not checked",
+    };
+    let title = format!("{who} time{}{checked}", at_size(plan, timed.size));
     let bars = timed.timings.iter().map(bar).collect();
     chart(plan, timed.size, Caption::new(Source::Measured, title), "ms", bars)
 }
