@@ -18,6 +18,8 @@ pub struct Spending {
     pub costliest_line: Option<usize>,
     /// The value on that line alone.
     pub costliest_value: f64,
+    /// What each line adds to it, in the launches that the budget covers.
+    pub lines: BTreeMap<usize, f64>,
     /// The launch that adds most to it.
     pub launch: usize,
 }
@@ -81,6 +83,11 @@ impl Spending {
             costliest_value: costliest_line
                 .and_then(|line| whole.lines[&line].get(counter))
                 .unwrap_or_default(),
+            lines: whole
+                .lines
+                .iter()
+                .filter_map(|(line, it)| Some((*line, it.get(counter)?)))
+                .collect(),
             launch: launch.or(budget.launch).unwrap_or_default(),
         }
     }

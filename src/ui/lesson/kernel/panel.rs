@@ -4,7 +4,7 @@ use super::editor_pane::Panel;
 use super::feedback::Extent;
 use super::graded::KernelActivity;
 use crate::course::Step;
-use crate::grade::{Drawing, Verdict};
+use crate::grade::{Drawing, Spending, Verdict};
 use crate::report::Viewport;
 use crate::sim::warp::Counters;
 use crate::text::{Line, Style};
@@ -121,7 +121,7 @@ impl KernelActivity {
 
     fn check_label(&self, room: Viewport) -> String {
         let shows_costs = self.pane.draft.editor.has_room_for_costs(room.width, &self.margins());
-        match self.cost_counter() {
+        match self.shown_spending().map(|spending| &*spending.budget.counter) {
             _ if self.checker.checked.is_some() && self.grade().is_none() => {
                 "Last check, before your edits".to_owned()
             }
@@ -136,21 +136,21 @@ impl KernelActivity {
         }
     }
 
-    /// The counter to show beside the code: the budget that was missed, or else the first.
-    fn cost_counter(&self) -> Option<&str> {
+    /// What to show beside the code: the budget that was missed, or else the first.
+    fn shown_spending(&self) -> Option<&Spending> {
         let grade = &self.checker.checked.as_ref()?.grade;
         // A picture takes the place of the label that says what the numbers are.
         let usual = grade.taught_spending().first().copied().filter(|_| grade.drawing.is_none());
         let missed = grade.overspent().filter(|spending| !spending.budget.is_on_workload());
-        Some(&missed.or(usual)?.budget.counter)
+        missed.or(usual)
     }
 
     /// A line keeps its mark and its cost until it is changed or moved.
     pub(super) fn margins(&self) -> Vec<Margin> {
         let Some(checked) = &self.checker.checked else { return Vec::new() };
-        let counter = self.cost_counter();
+        let spending = self.shown_spending();
         let margin = |line: usize| {
-            let count = counter.and_then(|counter| checked.grade.lines.get(&line)?.get(counter));
+            let count = spending.and_then(|spending| spending.lines.get(&line).copied());
             let cost = match self.shows_time_by_line() {
                 // An edit anywhere may change every line's share.
                 true if self.grade().is_none() => None,
