@@ -6,6 +6,7 @@ use super::faults::Faults;
 use super::outline::{Mention, TrackOutline};
 use super::problem::Location;
 use super::{Course, StepRef, Track};
+use crate::kernel::Language;
 
 const FULL: &str = "full";
 
@@ -82,8 +83,7 @@ fn extend(
     }
     for step in steps {
         for need in &course.step(step).needs {
-            // A step that has become an extra must not break the tracks that others have written.
-            let is_omitted = |it: StepRef| !taken.contains(&it) && !course.step(it).is_extra;
+            let is_omitted = |it: StepRef| !taken.contains(&it) && is_binding(course, step, it);
             if !faults.is_full() && course.locate(need).is_ok_and(is_omitted) {
                 let needer = course.full_id(step);
                 let message = format!("`{needer}` needs `{need}`, which this track omits");
@@ -92,4 +92,14 @@ fn extend(
         }
         taken.insert(step);
     }
+}
+
+/// A track that was written before a step became an extra, or before the built-in lessons had
+/// exercises in C, must still load.
+fn is_binding(course: &Course, needer: StepRef, need: StepRef) -> bool {
+    let is_built_in_c = |at: StepRef| {
+        course.lessons[at.lesson].file.is_none()
+            && course.step(at).exercise_in(Language::C).is_some()
+    };
+    !course.step(need).is_extra && !is_built_in_c(needer) && !is_built_in_c(need)
 }

@@ -33,7 +33,11 @@ fn a_launch_with_budgets_of_its_own_is_left_out_of_the_totals() {
     exercise.budgets[1].max = Some(79.0);
     let missed = grade(&exercise, SOLUTION).unwrap();
     assert_eq!((missed.verdict, missed.launch), (Verdict::OverBudget, 2));
-    assert_eq!(missed.overspent().unwrap().lines.values().sum::<f64>(), 80.0, "the margin's figures");
+    assert_eq!(
+        missed.overspent().unwrap().lines.values().sum::<f64>(),
+        80.0,
+        "the margin's figures"
+    );
     assert_eq!(
         audit_watched(&exercise, &|_, _| {})[0].key,
         "launches.2.budgets.global_load_sectors"
