@@ -171,7 +171,11 @@ impl Launch {
         let routine = kernel.language().routine();
         let mut named = self.buffers.keys().chain(&self.outputs);
         if let Some(name) = named.find(|name| kernel.binding(name).is_none()) {
-            let declared = kernel.bindings.iter().map(|binding| &*binding.name);
+            let declared = kernel
+                .bindings
+                .iter()
+                .map(|binding| &*binding.name)
+                .filter(|name| *name != super::RETURN_BUFFER);
             let unfilled: Vec<&str> =
                 declared.filter(|it| !self.buffers.contains_key(*it)).collect();
             let advice = match unfilled.is_empty() {

@@ -4,8 +4,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Param;
 use crate::kernel::{
-    Arguments, Block, Language, Launch, Size, Source, parse_argument, parse_block, parse_constant,
-    parse_define,
+    Arguments, Block, Language, Launch, MOST_CORES, Size, Source, parse_argument, parse_block,
+    parse_constant, parse_define,
 };
 use crate::report::Value;
 
@@ -20,8 +20,13 @@ pub const DEFINES: Param = Param::list("defines", r#"["TILE=16"]"#, "", "in CUDA
 pub const ANY_ARGS: Param =
     Param { help: "the parameters that are not buffers; not for WGSL", ..ARGS };
 pub const ANY_DEFINES: Param = Param { help: "macros; not for WGSL", ..DEFINES };
-pub const CORES: Param =
-    Param::int("cores", 1, 64, "", "in C, the cores that run the function; 1 if left out");
+pub const CORES: Param = Param::int(
+    "cores",
+    1,
+    MOST_CORES as _,
+    "",
+    "in C, the cores that run the function; 1 if left out",
+);
 
 pub const NOT_FOR_WGSL: &str =
     "`block`, `args`, `shared` and `defines` are for CUDA; set `language` to cuda";

@@ -7,29 +7,37 @@ use anyhow::Result;
 use super::bounds::Bounds;
 use super::sandbox::Sandbox;
 use super::wasm::{self, Checks};
+use crate::kernel::program::Action;
 use crate::kernel::{Buffers, Kernel, Launch, Plan, with_big_stack};
-use crate::measure::host;
+use crate::measure::{host, limits};
 
 /// Well short of the silence after which a worker is taken to have hung.
-pub const LONGEST_RUN: Duration = Duration::from_secs(10);
+const LONGEST_RUN: Duration = Duration::from_secs(10);
 /// A timed run may take this many times as long as the checked one, since a host may get crowded.
 const MOST_SLOWDOWN: u32 = 20;
 const LEAST_PATIENCE: Duration = Duration::from_secs(3);
+/// Room for the compiler, and for the stacks of its threads.
+const COMPILING_BYTES: u64 = 16 << 20;
 
 /// The buffers are held as they start, in the sandbox, and as they end.
 pub fn bytes_needed(plan: &Plan) -> u64 {
     3 * plan.buffers.iter().map(|buffer| buffer.size).sum::<u64>()
 }
 
+/// Fails unless both the host's memory and its `ulimit`s leave room for jobs of so many bytes.
+pub fn ensure_room(bytes: u64) -> Result<()> {
+    host::ensure_fits(bytes)?;
+    Ok(limits::ensure_spare_memory(bytes + COMPILING_BYTES)?)
+}
+
 pub struct Job {
     /// From the launch's programs to machine code, both checked and timed.
     pub compile_time: Duration,
-    /// Of the checked run, which is slower than those that follow.
-    pub first_run: Duration,
     /// No more than the launch has workgroups or cores.
     pub threads: usize,
-    /// Anything about this host that bears on the times.
+    /// Anything that bears on the times or the results.
     pub notes: Vec<String>,
+    checked_run: Duration,
     timed: Sandbox,
     before: Buffers,
     after: Buffers,
@@ -58,7 +66,7 @@ impl Job {
         let translate = |checks| wasm::translate(&plan, &programs, threads, checks);
         let [checked, timed] = with_big_stack(|| [Checks::On, Checks::Off].map(translate));
         let (checked, timed) = (checked?, timed?);
-        host::ensure_fits(bytes_needed(&plan) + checked.memory.scratch_bytes())?;
+        ensure_room(bytes_needed(&plan) + checked.memory.scratch_bytes())?;
         let mut checked = Sandbox::new(checked, bounds)?;
         let mut compile_time = start.elapsed();
 
@@ -67,7 +75,7 @@ impl Job {
             before.insert(buffer.binding.name.clone(), buffer.fill()?);
         }
         checked.fill(&before)?;
-        let first_run = checked.run(time_limit)?;
+        let checked_run = checked.run(time_limit)?;
         let after = checked.buffers(&before)?;
         drop(checked);
 
@@ -75,8 +83,12 @@ impl Job {
         let mut timed = Sandbox::new(timed, bounds)?;
         compile_time += start.elapsed();
         timed.fill(&before)?;
-        let notes = Vec::from_iter(bounds.note());
-        Ok(Job { compile_time, first_run, threads, notes, timed, before, after })
+        let mut notes = Vec::from_iter(bounds.note());
+        let mut code = programs.iter().flat_map(|program| &program.code);
+        if code.any(|instruction| matches!(instruction.action, Action::Print { .. })) {
+            notes.push("Native code cannot print, so it left out `printf`.".to_owned());
+        }
+        Ok(Job { compile_time, checked_run, threads, notes, timed, before, after })
     }
 
     pub fn before(&self) -> &Buffers {
@@ -97,6 +109,6 @@ impl Job {
     /// A run that does not end takes the process with it.
     pub fn run(&mut self) -> Result<Duration> {
         self.timed.restore(&self.before)?;
-        self.timed.run((self.first_run * MOST_SLOWDOWN).clamp(LEAST_PATIENCE, 2 * LONGEST_RUN))
+        self.timed.run((self.checked_run * MOST_SLOWDOWN).clamp(LEAST_PATIENCE, 2 * LONGEST_RUN))
     }
 }

@@ -12,4 +12,4 @@ mod sandbox;
 mod tests;
 mod wasm;
 
-pub use job::{Job, LONGEST_RUN, bytes_needed};
+pub use job::{Job, bytes_needed, ensure_room};

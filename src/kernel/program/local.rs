@@ -11,6 +11,4 @@ pub struct Local {
     pub line: usize,
     pub registers: Range<usize>,
     pub layout: Arc<Layout>,
-    /// It is declared with no value, so the one `Copy` to it only fills it with junk.
-    pub starts_unset: bool,
 }

@@ -7,27 +7,15 @@ use anyhow::Result;
 use super::host::PROGRESS_INTERVAL;
 use super::{Bench, Variant, views};
 use crate::cpu::native::{self, Job};
-use crate::kernel::program::Action;
 use crate::kernel::{Kernel, Launch};
-use crate::measure::{self, Timing, limits};
-
-/// Room for the compiler, and for the stacks of its threads.
-const COMPILING_BYTES: u64 = 16 << 20;
+use crate::measure::{self, Timing};
 
 impl Bench<'_> {
     /// Compiles the code and makes its checked run.
     pub fn compile(&mut self, kernel: &Kernel, launch: &Launch) -> Result<Job> {
-        let plan = launch.plan(kernel)?;
-        plan.check_total_size()?;
-        limits::ensure_spare_memory(native::bytes_needed(&plan) + COMPILING_BYTES)?;
         let job = Job::new(kernel, launch, self.cores())?;
         for note in &job.notes {
             self.warn(note.clone());
-        }
-        let programs = plan.lower(kernel)?;
-        let mut code = programs.iter().flat_map(|program| &program.code);
-        if code.any(|instruction| matches!(instruction.action, Action::Print { .. })) {
-            self.warn("Native code cannot print, so it left out `printf`.".to_owned());
         }
         Ok(job)
     }
@@ -50,9 +38,7 @@ impl Bench<'_> {
             let outputs = plan.buffers.iter().filter(|buffer| buffer.binding.is_writable);
             largest = largest.max(outputs.map(|buffer| buffer.size).sum::<u64>());
         }
-        total += largest * V::CHECK_COPIES;
-        self.ensure_fits(total)?;
-        Ok(limits::ensure_spare_memory(total + COMPILING_BYTES)?)
+        native::ensure_room(total + largest * V::CHECK_COPIES)
     }
 
     /// The time for one run of each job. They take turns for about `budget`, and slow ones get

@@ -1,6 +1,6 @@
 //! The debugger as a lab, for lessons and `hwtutor lab debugger`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::debugger::{Cost, Debugger, Start};
 use crate::kernel::{BufferSpec, Language};
@@ -103,6 +103,10 @@ fn open(params: &Params) -> Result<Session> {
     };
     let text = params.source.as_deref().unwrap_or(tour);
     let source = kernel_params::source(language, text, params.defines.as_deref())?;
+    ensure!(
+        language != Language::C || params.cost.is_none(),
+        "`cost` names a GPU's costs, and is not for C"
+    );
     let mut debugger = Debugger::open(&source, &launch, start)?;
     debugger.cost = params.cost.unwrap_or(debugger.cost);
     Ok(Session(debugger))

@@ -1,7 +1,5 @@
 //! What an instruction costs each time that it runs, whatever its values.
 
-use std::collections::HashSet;
-
 use super::addresses::Addresses;
 use crate::kernel::program::ops::{Op, Operation};
 use crate::kernel::program::{
@@ -50,8 +48,6 @@ pub struct Spill {
 impl Cost {
     /// One for each instruction.
     pub fn all(program: &Program, addresses: &Addresses) -> Vec<Cost> {
-        let unset = program.locals.iter().filter(|local| local.starts_unset);
-        let unset: HashSet<usize> = unset.map(|local| local.registers.start).collect();
         let (mut costs, mut line) = (Vec::new(), 0);
         for instruction in &program.code {
             if let Action::Statement { line: begun, .. } = instruction.action {
@@ -59,7 +55,9 @@ impl Cost {
             }
             let mut cost = Cost { line, ..Cost::default() };
             match instruction.action {
-                Action::Copy { to, from } if from.count > 0 && unset.contains(&to) => {
+                Action::Copy { to, from }
+                    if from.count > 0 && program.unset_variables.contains(&to) =>
+                {
                     cost.is_declaration = true;
                 }
                 // Only the debugger's own reads take no steps.

@@ -132,8 +132,7 @@ impl Lowering<'_> {
         let bytes = object.map_or(0, |object| self.objects[object].bytes);
         let mut site = access.site.clone();
         // `load4` and `store4` reach beyond the element that they are given.
-        let last_field = site.fields.last().map_or(0, |it| it.offset + u32::from(it.bytes));
-        let room = bytes.checked_sub(element_bytes.max(last_field));
+        let room = bytes.checked_sub(element_bytes.max(site.span()));
         let (index, selector) = match position {
             Position::Element { register, is_signed } => {
                 let length = room.map_or(0, |last| last / element_bytes + 1);

@@ -188,18 +188,21 @@ impl<'a> Lowering<'a> {
         let is_unset = has_no_value && ty.record().is_none();
         let place = self.variable(name, *span, value, ty.is_const)?;
         let object = self.objects.len() - 1;
-        if has_no_value && let Home::Registers(registers) = self.objects[object].home {
+        if has_no_value
+            && !self.scope.is_library
+            && let Home::Registers(registers) = self.objects[object].home
+        {
             self.builder.program.unset_variables.insert(registers.first);
         }
         self.objects[object].unset_within = is_unset.then_some(self.nesting());
-        self.list_local(object, variable.initialiser.is_none())?;
+        self.list_local(object)?;
         self.make_visible(object);
         self.show(object)?;
         Ok(place)
     }
 
     /// So that the CPU's model can name it, and notice a read before it is set.
-    fn list_local(&mut self, object: usize, is_bare: bool) -> Checked {
+    fn list_local(&mut self, object: usize) -> Checked {
         let Object { name, ty, span, home: Home::Registers(registers), .. } = &self.objects[object]
         else {
             return Ok(());
@@ -209,9 +212,8 @@ impl<'a> Lowering<'a> {
         }
         let (name, ty, line) = (name.to_string(), ty.clone(), self.line(*span));
         let registers = registers.range();
-        let starts_unset = is_bare && !self.scope.is_library && !self.needs_setting_up(&ty)?;
         let layout = self.buffer_layout(&ty)?;
-        self.builder.program.locals.push(Local { name, line, registers, layout, starts_unset });
+        self.builder.program.locals.push(Local { name, line, registers, layout });
         Ok(())
     }
 
