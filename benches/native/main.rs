@@ -13,6 +13,7 @@ use hwtutor::course::Course;
 use hwtutor::cpu::native::Job;
 use hwtutor::grade::{Exercise, Verdict, grade};
 use hwtutor::kernel::Language;
+use hwtutor::labs::{Context, Setup, cpu_trial};
 use hwtutor::measure::{host, take_turns};
 
 const GCC_FLAGS: [&str; 2] = ["-O2", "-fno-tree-vectorize"];
@@ -21,11 +22,13 @@ const LEAST_GAIN: f64 = 1.5;
 const LEAST_SHARE: f64 = 0.7;
 
 fn main() {
+    let mut timings = Vec::new();
     let (mut shares, mut compiles, mut gains) = (Vec::new(), Vec::new(), Vec::new());
     println!("{:32} {:>26} {:>26} {:>6}", "ms: ours, gcc's, share", "starter", "solution", "gain");
     for lesson in &Course::builtin().course.lessons {
         for step in &lesson.steps {
             let Some(exercise) = step.exercise_in(Language::C) else { continue };
+            timings.push(time_the_timing(exercise));
             let [starter, solution] = race(exercise, &mut compiles);
             shares.extend([&starter, &solution].into_iter().flatten().filter_map(Times::share));
             let gain =
@@ -49,6 +52,16 @@ fn main() {
     show_at_least(&format!("least gain, of {}", gains.len()), percentile(&gains, 0.0), LEAST_GAIN);
     show("compiling, median", percentile(&compiles, 0.5), "ms", 100.0);
     show("compiling, slowest", percentile(&compiles, 1.0), "ms", 100.0);
+    show("the whole timing of a draft, median", percentile(&timings, 0.5), "ms", 2000.0);
+    show("the whole timing of a draft, slowest", percentile(&timings, 1.0), "ms", 2000.0);
+}
+
+/// All that the worker does after a verdict. A draft that was the solution's twin would need less.
+fn time_the_timing(exercise: &Exercise) -> f64 {
+    let (draft, start) = (format!("{}// A draft.\n", exercise.solution), Instant::now());
+    cpu_trial::measure(exercise, &draft, &mut Context::unwatched(Setup::default()))
+        .expect("it is correct");
+    milliseconds(start)
 }
 
 /// Median milliseconds. gcc runs only scalar code on one core.
