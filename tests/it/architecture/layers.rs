@@ -8,7 +8,8 @@ use super::source::{self, ROOT};
 use super::tokens::first_word;
 
 /// Crates that only one folder may name.
-const OWNERS: [(&str, &str); 3] = [("ratatui", "ui"), ("crossterm", "ui"), ("wgpu", "gpu")];
+const OWNERS: [(&str, &str); 4] =
+    [("ratatui", "ui"), ("crossterm", "ui"), ("wgpu", "gpu"), ("wasmtime", "cpu")];
 
 /// Each module's row in the table of folders, from the top.
 fn rows() -> BTreeMap<String, usize> {
