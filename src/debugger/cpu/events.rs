@@ -61,7 +61,7 @@ fn access(record: &Record, touch: &Touch, place_width: usize) -> Line {
 }
 
 fn branch(guess: &Guess, is_case: bool) -> Line {
-    let letter = |age: usize| if guess.slot >> age & 1 == 1 { 'T' } else { 'F' };
+    let letter = |age: usize| if guess.slot >> age & 1 == 1 { 'T' } else { 'N' };
     let (verdict, style) = if guess.is_wrong() {
         ("✗ wrong", Style::BAD.bold())
     } else {
@@ -83,7 +83,7 @@ fn branch(guess: &Guess, is_case: bool) -> Line {
 /// What the most notable event of a step shows.
 fn moral(step: &RecordedStep) -> &'static str {
     if step.touches().any(|touch| touch.evicted.is_some()) {
-        "The set was full, so the line that had gone longest unused had to leave."
+        "A line may go only in one set of 8 places. Its longest unused line left."
     } else if step.has_miss() {
         "A miss brings in a whole line of 64 bytes, so its neighbours come for free."
     } else if step.has_wrong_guess() {

@@ -24,14 +24,16 @@ impl Debugger {
         let other_view = if self.shows_arrays() { "cache" } else { "arrays" };
         let has_output =
             self.kernel.bindings().iter().any(|it| it.is_writable && !it.is_variable());
+        // The footer has room for few keys, so the one for the cost that is shown goes first.
+        let has_wrong_guess = steps.iter().any(RecordedStep::has_wrong_guess);
+        let is_about_guesses = self.cost == Cost::MISPREDICTIONS;
+        let wrong_guess = || Control::new('w', "next wrong guess");
         [
             (!self.outcome.findings.is_empty(), Control::new('f', "finding")),
+            (has_wrong_guess && is_about_guesses, wrong_guess()),
             (steps.iter().any(RecordedStep::has_miss), Control::new('m', "next miss")),
             (steps.iter().any(has_eviction), Control::new('x', "next eviction")),
-            (
-                steps.iter().any(RecordedStep::has_wrong_guess),
-                Control::new('w', "next wrong guess"),
-            ),
+            (has_wrong_guess && !is_about_guesses, wrong_guess()),
             (!self.group.arrays.is_empty(), Control::new('v', other_view)),
             (!self.group.trace.printed.is_empty(), Control::new('P', "next printf")),
             (true, Control::new('l', "run to a line").asking("Run to which line?")),
