@@ -203,6 +203,15 @@ impl<'a> Lowering<'a> {
             )
         };
         let op = Op::c_binary(operator, working).ok_or_else(unsuited)?;
+        if operator == BinaryOperator::GreaterEqual
+            && matches!(scalar, ScalarType::U32 | ScalarType::U64)
+            && right.integer() == Some(0)
+            && self.is_c()
+        {
+            self.warn(self.span, |line| {
+                format!("On line {line}, `>= 0` is always true: an unsigned number wraps round to a huge one. Use `int`.")
+            });
+        }
         if is_comparison(operator) {
             return self.apply(op, &[left, right], ScalarType::Bool);
         }

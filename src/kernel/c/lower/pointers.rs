@@ -168,7 +168,9 @@ impl Lowering<'_> {
         mut transfer: Transfer,
     ) -> Checked {
         let condition = self.registers(condition)?.first;
-        let part = self.open(Control::If { condition, resume: 0, is_branch: false })?;
+        // Native code really branches here, so the CPU's model has to count it.
+        let is_branch = self.is_c() && object.is_some();
+        let part = self.open(Control::If { condition, resume: 0, is_branch })?;
         let mut result: Option<(Registers, Registers)> = None;
         if let Transfer::Load(out) | Transfer::Atomic { out, .. } = &mut transfer {
             let own = self.allocate(out.count)?;

@@ -11,7 +11,7 @@ use crate::sim::warp::state::Warp;
 use crate::sim::warp::wording::{self, for_c};
 
 /// A fault takes a while to look into, even when it is known already.
-pub(super) const FAULT_STEPS: u64 = 40;
+pub(super) const FAULT_STEPS: u64 = 400;
 
 impl Operands {
     /// On the registers that lie `offsets` beyond its own. Says whether it may have made a NaN.

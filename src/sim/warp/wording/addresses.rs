@@ -66,7 +66,7 @@ fn past_the_end_of_four(
     };
     let message = format!(
         "{} {} at indices {first} to {} on line {}, but {limit}. A vector takes four elements at \
-         once: loop while `i + 4 <= n`, and then take the rest one at a time.",
+         once: loop only while four are left, and then take the rest one at a time.",
         accessed.opening(),
         accessed.name(),
         first + 3,
