@@ -58,7 +58,7 @@ fn main() {
 
 /// All that the worker does after a verdict. A draft that was the solution's twin would need less.
 fn time_the_timing(exercise: &Exercise) -> f64 {
-    let (draft, start) = (format!("{}// A draft.\n", exercise.solution), Instant::now());
+    let (draft, start) = (format!("{}enum {{ DRAFT }};\n", exercise.solution), Instant::now());
     cpu_trial::measure(exercise, &draft, &mut Context::unwatched(Setup::default()))
         .expect("it is correct");
     milliseconds(start)

@@ -15,7 +15,7 @@ use crate::labs::answers::{Answer, Times};
 use crate::labs::bench::{self, Bench, Measurement};
 use crate::labs::exercise_times::describe_job;
 use crate::measure::TooLarge;
-use crate::text::format_short_count;
+use crate::text::{format_short_count, without_comments_and_strings};
 
 const TIMING_BUDGET: Duration = Duration::from_millis(700);
 /// The timing gives way if grading, compiling and checking leave less of this.
@@ -32,7 +32,7 @@ pub fn measure(exercise: &Exercise, source: &str, context: &mut Context) -> Resu
     let graded = grade(exercise, source)?;
     ensure!(graded.verdict.is_correct(), "only correct code is timed. {}", graded.headline());
 
-    let is_copy_of = |other: &str| source.trim() == other.trim();
+    let is_copy_of = |other: &str| bare_code(source) == bare_code(other);
     let twin = if is_copy_of(&exercise.solution) {
         Some(Twin::Solution)
     } else if is_copy_of(&exercise.starter) {
@@ -78,6 +78,11 @@ pub fn measure(exercise: &Exercise, source: &str, context: &mut Context) -> Resu
         wanted_cores: wanted_cores(launch),
         cores: jobs[yours].threads,
     })
+}
+
+/// Comments and layout change no time.
+fn bare_code(source: &str) -> String {
+    without_comments_and_strings(source, "c").split_whitespace().collect()
 }
 
 /// The first `needed` answers have to run. A later one that fails is left out.

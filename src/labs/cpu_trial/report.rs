@@ -23,7 +23,7 @@ pub fn report(measurement: &Measurement) -> Result<Report> {
     let mut sentences = vec![comparison(&readings)];
     if cores < wanted_cores {
         sentences.push(few_cores(*cores, *wanted_cores));
-    } else if times.shows_no_gain() {
+    } else if times.shows_no_gain() && !is_noisy(&readings) {
         sentences.push(times.no_gain.as_deref().unwrap_or(USUAL_NO_GAIN).to_owned());
     } else if readings.is_over_budget && !Gap::between(times.yours, times.solution).is_as_expected()
     {
@@ -56,10 +56,15 @@ fn comparison(readings: &Readings) -> String {
     }
     let text = format!("Yours {}.", clauses.join(", and "));
     let has_won = Gap::between(times.solution, times.yours).is_as_expected();
-    if has_won && readings.twin.is_none() {
+    if has_won && readings.twin.is_none() && !is_noisy(readings) {
         return text + " You have beaten the solution here.";
     }
     text
+}
+
+/// Then load is a likelier reason for a surprise than the code or the CPU.
+fn is_noisy(Readings { times, .. }: &Readings) -> bool {
+    [times.yours, times.solution].iter().chain(&times.starter).any(Timing::is_noisy)
 }
 
 fn against(yours: Timing, name: &str, theirs: Timing) -> String {
