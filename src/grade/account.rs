@@ -43,6 +43,12 @@ impl Grade {
         if let Some(spending) = self.overspent() {
             return format!("Correct, but {}.", spending.shortfall(self.language));
         }
+        // Real times fill the panel under C, so its table of budgets is out of view.
+        if let (Language::C, [only]) = (self.language, &self.spending[..])
+            && let Some(spent) = only.against_its_most(self.language)
+        {
+            return format!("Pass: correct, and {spent}.");
+        }
         let launches = match self.launch_names.len() {
             1 => String::new(),
             2 => format!(" in both {}", words::launches(self.language)),

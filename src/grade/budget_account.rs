@@ -9,21 +9,31 @@ use crate::text::format_count;
 impl Spending {
     /// Such as "sectors loaded come to 90, and the budget is 40".
     pub(super) fn shortfall(&self, language: Language) -> String {
-        let Budget { counter, min, max, .. } = &self.budget;
+        let (Budget { counter, min, max, .. }, fact) = (&self.budget, self.fact(language));
+        match self.is_too_high() {
+            true => {
+                format!("{fact}, and the budget is {}", amount(counter, max.unwrap_or_default()))
+            }
+            false => format!("{fact}, and must reach {}", amount(counter, min.unwrap_or_default())),
+        }
+    }
+
+    /// Such as "L1 misses come to 2,195 (budget 7,500)", if it has a maximum.
+    pub(super) fn against_its_most(&self, language: Language) -> Option<String> {
+        let most = amount(&self.budget.counter, self.budget.max?);
+        Some(format!("{} (budget {most})", self.fact(language)))
+    }
+
+    fn fact(&self, language: Language) -> String {
+        let counter = &self.budget.counter;
         let value = amount(counter, self.value);
-        let fact = match counter.as_str() {
+        match counter.as_str() {
             Workload::THREAD_INSTRUCTIONS => format!("one thread runs {value} instructions"),
             Workload::THREAD_ACCESSES => format!("one thread makes {value} reads and writes"),
             Workload::GROUP_SHARE => format!("one {} does {value} of the work", language.group()),
             Workload::CORE_INSTRUCTIONS => format!("one core runs {value} instructions"),
             "chain_cycles" => format!("the longest chain takes {value} cycles"),
             _ => format!("{} come to {value}", language.reword(Counters::words(counter))),
-        };
-        match self.is_too_high() {
-            true => {
-                format!("{fact}, and the budget is {}", amount(counter, max.unwrap_or_default()))
-            }
-            false => format!("{fact}, and must reach {}", amount(counter, min.unwrap_or_default())),
         }
     }
 

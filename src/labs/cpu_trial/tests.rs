@@ -96,7 +96,8 @@ fn a_copy_shares_its_twins_time_and_an_unfinished_starter_has_none() {
     assert_eq!(times.job, format!("large, {} numbers", format_short_count(4096.0)));
 
     let unfinished = Exercise { starter: ONE_SUM.replace("a[i] * a[i]", "0"), ..exercise(4096) };
-    let Readings { times, twin, .. } = timed(&unfinished, TWO_SUMS).unwrap();
+    let Readings { times, twin, .. } =
+        timed(&unfinished, &format!("// Mine.\n  {TWO_SUMS}")).unwrap();
     assert_eq!((twin, times.starter, times.yours), (Some(Twin::Solution), None, times.solution));
 }
 
@@ -111,6 +112,14 @@ fn the_draft_is_graded_again_and_checked_at_full_size() {
     );
     let past_the_end = error("i < n", "i < n + n / 4096");
     assert!(past_the_end.contains("line 3"), "{past_the_end}");
+}
+
+#[test]
+fn a_noisy_win_is_not_called_one() {
+    let mut readings = made_up([9.0, 1.0, 4.0]);
+    assert!(said(&readings).contains("beaten"));
+    readings.times.solution.spread = 0.68;
+    assert!(!said(&readings).contains("beaten"));
 }
 
 /// At this length one running sum is more than 1% short.

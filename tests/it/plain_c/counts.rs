@@ -143,3 +143,9 @@ fn the_command_line_shows_a_cpus_counters_and_no_others() {
         assert_eq!(counters["l1_misses"], 625);
     }
 }
+
+#[test]
+fn a_pointer_that_can_be_in_two_places_branches_as_native_code_does() {
+    let body = "float spare; for (int i = 0; i < n; i++) *(v[i] < 0.5f ? v : &spare) = 0.25f;";
+    assert!(over_floats(1024, body).mispredictions > 400);
+}
