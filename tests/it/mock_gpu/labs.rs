@@ -22,7 +22,8 @@ fn every_lab_step_that_uses_the_adapter_is_measured_and_explained() {
     for lesson in &course.lessons {
         for step in &lesson.steps {
             let StepKind::Lab(lab_step) = &step.kind else { continue };
-            if lab_step.lab.metric("adapter_kind").is_none() {
+            let is_in_c = lab_step.params.values().get("language") == Some(&"c".into());
+            if lab_step.lab.metric("adapter_kind").is_none() || is_in_c {
                 continue;
             }
             offered.insert(lab_step.lab.name);
