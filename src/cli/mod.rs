@@ -67,11 +67,11 @@ enum Command {
     Doctor(doctor::Arguments),
     /// List the labs, or run one
     Lab(lab::Arguments),
-    /// Run a WGSL or CUDA kernel on the warp simulator, the adapter or both
+    /// Run a C function or a GPU kernel on the simulator, the adapter or this CPU
     Kernel(kernel::Arguments),
     /// Predict a kernel's time and bottleneck on a named GPU, with no GPU
     Profile(Box<profile::Arguments>),
-    /// Judge a WGSL or CUDA file as the tutor would, at a kernel step
+    /// Judge a C, WGSL or CUDA file as the tutor would, at a kernel step
     Grade(grade::Arguments),
     /// Write and check lessons of your own
     #[command(subcommand)]

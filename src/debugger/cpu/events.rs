@@ -83,7 +83,7 @@ fn branch(guess: &Guess, is_case: bool) -> Line {
 /// What the most notable event of a step shows.
 fn moral(step: &RecordedStep) -> &'static str {
     if step.touches().any(|touch| touch.evicted.is_some()) {
-        "A line may go only in one set of 8 places. Its longest unused line left."
+        "Each line may go in just one set of 8 places. The stalest one there left."
     } else if step.has_miss() {
         "A miss brings in a whole line of 64 bytes, so its neighbours come for free."
     } else if step.has_wrong_guess() {
