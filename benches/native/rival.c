@@ -8,6 +8,10 @@
 #include <string.h>
 #include <time.h>
 
+// The tutor's C has these built in.
+#define min(x, y) ((y) < (x) ? (y) : (x))
+#define max(x, y) ((x) < (y) ? (y) : (x))
+
 #include "function.c"
 
 struct array {
