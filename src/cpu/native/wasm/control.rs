@@ -82,8 +82,15 @@ impl Writer<'_> {
                 let start = self.code.open(Loop);
                 self.recent.clear();
                 self.nodes(turn);
-                self.nodes(condition);
-                self.code.jump(start);
+                match condition.split_last() {
+                    Some((Node { kind: Shape::If { test, .. }, .. }, working)) => {
+                        self.nodes(working);
+                        self.test(*test);
+                        self.put(&[I32Eqz]);
+                        self.code.jump_if(start);
+                    }
+                    _ => self.code.jump(start),
+                }
                 self.code.close();
                 self.code.close();
             }
