@@ -76,8 +76,8 @@ impl Times {
     }
 
     fn row(self) -> String {
-        let rival = self.gcc.zip(self.share()).map(|(gcc, share)| format!("{gcc:9.2} {share:6.2}"));
-        format!("{:9.2} {}", self.ours, rival.unwrap_or_default())
+        let rival = self.gcc.zip(self.share()).map(|(gcc, share)| format!("{gcc:9.3} {share:6.2}"));
+        format!("{:9.3} {}", self.ours, rival.unwrap_or_default())
     }
 }
 
